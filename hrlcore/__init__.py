@@ -1,0 +1,42 @@
+"""The executable companion to Lee & Oh, "Demystifying Linear MDPs and Novel Dynamics Aggregation
+Framework" (ICLR 2024)."""
+
+from hrlcore import agents, bounds, envs
+from hrlcore.aggregation import Aggregation
+from hrlcore.experiments.intervals import interval, paired_difference
+from hrlcore.experiments.loop import watch
+from hrlcore.experiments.results import Result, Results
+from hrlcore.experiments.run import compare, run
+from hrlcore.experiments.tune import Grid, tune
+from hrlcore.mdp import MDP
+from hrlcore.values import (
+    optimal_policy,
+    optimal_q_values,
+    optimal_value,
+    optimal_values,
+    policy_value,
+    policy_values,
+)
+
+__all__ = [
+    "MDP",
+    "Aggregation",
+    "Grid",
+    "Result",
+    "Results",
+    "agents",
+    "bounds",
+    "compare",
+    "envs",
+    "interval",
+    "optimal_policy",
+    "optimal_q_values",
+    "optimal_value",
+    "optimal_values",
+    "paired_difference",
+    "policy_value",
+    "policy_values",
+    "run",
+    "tune",
+    "watch",
+]

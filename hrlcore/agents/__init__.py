@@ -1,0 +1,10 @@
+"""UC-HRL and the algorithms it is compared with, one per file."""
+
+from hrlcore.agents.lsvi_phe import LSVIPHE
+from hrlcore.agents.lsvi_ucb import LSVIUCB
+from hrlcore.agents.matrix_rl import UCMatrixRL
+from hrlcore.agents.posterior import PSHRL, PSRL
+from hrlcore.agents.uchrl import UCHRL
+from hrlcore.agents.ucrl_vtr import UCRLVTR
+
+__all__ = ["LSVIPHE", "LSVIUCB", "PSHRL", "PSRL", "UCHRL", "UCRLVTR", "UCMatrixRL"]

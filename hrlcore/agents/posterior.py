@@ -1,0 +1,98 @@
+"""Posterior sampling: PSRL (Osband et al., 2013) and PSHRL (Wen et al., 2020)."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from numba.typed import List
+
+from hrlcore.agents.base import Rngs, TablePlanner
+from hrlcore.agents.uchrl import read_aggregation
+from hrlcore.aggregation import Aggregation, Maps
+from hrlcore.checks import Array, flag, number
+from hrlcore.lanes import compiled
+from hrlcore.layout import Layout
+from hrlcore.planning import Wiring, zeros
+from hrlcore.regression import Counts
+from hrlcore.task import Episodes, Task
+
+
+@dataclass(eq=False, kw_only=True)
+class PSRL(TablePlanner):
+    """Each episode, draws a model from a Dirichlet posterior and acts optimally for it.
+
+    `prior` is the pseudo-count of each possible successor. `data_weight` is what an observation
+    counts for: 1 is Bayes' rule, and more narrows the posterior as a smaller β narrows a bonus.
+    """
+
+    prior: float = 1.0
+    data_weight: float = 1.0
+    pool_steps: bool = False
+    per_run = ("prior", "data_weight")
+
+    def __post_init__(self) -> None:
+        self.prior = number("prior", self.prior, above=0, at_most=1e100)
+        self.data_weight = number("data_weight", self.data_weight, above=0, at_most=1e100)
+        self.pool_steps = flag("pool_steps", self.pool_steps)
+
+    def maps(self, task: Task) -> Maps:
+        """Which states share a posterior: none."""
+        return Maps.identity(task.n_states)
+
+    def reset(self, task: Task, rngs: Rngs) -> None:
+        super().reset(task, rngs)
+        self.layout = Layout(task, self.maps(task))
+        self.data = Counts(self.layout, self.steps, len(rngs))
+        self._rows = zeros(self.data.counts.shape)
+        self._tables = self.layout.wiring(), self._rows, zeros((1, self.layout.n_pairs, len(rngs)))
+        self._belief = self.each_run(self.prior), self.each_run(self.data_weight)
+        self._rngs = List(rngs)
+
+    def policy(self) -> Array:
+        _draw(self._rngs, self.layout.cell_offsets, self.data.counts, *self._belief, self._rows)
+        return super().policy()
+
+    def tables(self) -> tuple[Wiring, Array, Array]:
+        return self._tables
+
+    def update(self, episodes: Episodes) -> None:
+        self.data.add(episodes)
+
+    def bytes_per_run(self, task: Task) -> float:
+        steps = 1 if self.pool_steps else task.horizon
+        cells = task.n_actions * Layout.n_slots(task, self.maps(task))
+        return 16.0 * steps * cells + task.rewards.size
+
+
+@dataclass(eq=False)
+class PSHRL(PSRL):
+    """PSRL with one posterior per class of subMDPs: each draw serves all the class's members."""
+
+    aggregation: Aggregation
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        read_aggregation(self.aggregation)
+
+    def maps(self, task: Task) -> Maps:
+        self.aggregation.check_made_for(task)
+        return self.aggregation
+
+
+@compiled
+def _draw(
+    rngs: Any, offsets: Array, counts: Array, prior: Array, weight: Array, rows: Array
+) -> None:
+    """A Dirichlet draw for every row: independent gamma variables, divided by their sum."""
+    for h in range(len(counts)):
+        for run in range(len(rngs)):
+            rng = rngs[run]
+            for pair in range(len(offsets) - 1):
+                start, end, total = offsets[pair], offsets[pair + 1], 0.0
+                for cell in range(start, end):
+                    shape = prior[run] + weight[run] * counts[h, cell, run]
+                    rows[h, cell, run] = rng.standard_gamma(shape)
+                    total += rows[h, cell, run]
+                if total == 0:  # all underflowed, so one of them dwarfs the rest
+                    rows[h, start + int(rng.random() * (end - start)), run] = total = 1.0
+                for cell in range(start, end):
+                    rows[h, cell, run] /= total

@@ -1,0 +1,82 @@
+"""UCRL-VTR (Ayoub et al., 2020): value-targeted regression for linear mixture models."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from hrlcore.agents.base import Greedy, Rngs
+from hrlcore.agents.mixture import Mixture, learn, plan
+from hrlcore.agents.ridge import read_lam, read_radius
+from hrlcore.checks import Array, flag
+from hrlcore.planning import zeros
+from hrlcore.regression import read_features
+from hrlcore.task import Episodes, Task
+
+# The default β/√λ. An untried action is worth that times ‖V‖, a factor that compounds over the
+# steps: far less and nothing looks worth trying, far more and every value sticks at H.
+OPTIMISM = 0.75
+
+
+@dataclass(eq=False)
+class UCRLVTR(Greedy):
+    """Models P = Σ θ_j P_j. Regresses V(s′) on x = (P_j V)(s,a), with that episode's own V, and
+    plans with Q = clip(r + θᵀx + β‖x‖, 0, H) in the norm of G⁻¹, where G = λI + Σ xxᵀ.
+
+    `features` holds the kernels P_j, (d, S, A, S). None means the tabular basis, one kernel for
+    each (s, a, s′); `neighbours` limits it to the possible successors, which UC-HRL knows from ψ.
+    `beta="published"` takes λ = 1 and β = √(SA) + ½(H − h)√(2 ln K + ln det G), as the authors'
+    RiverSwim experiments do.
+    """
+
+    beta: Any = None
+    lam: float | None = field(default=None, kw_only=True)
+    features: Any = field(default=None, kw_only=True)
+    neighbours: bool = field(default=True, kw_only=True)
+    pool_steps: bool = field(default=False, kw_only=True)
+    per_run = ("beta", "lam")
+
+    def __post_init__(self) -> None:
+        self.beta, self.lam = read_radius("beta", self.beta, "published"), read_lam(self.lam)
+        self.neighbours = flag("neighbours", self.neighbours)
+        self.pool_steps = flag("pool_steps", self.pool_steps)
+        if self.features is not None:
+            axes = ("kernel", "state", "action", "next state")
+            self.features = read_features("features", self.features, axes)
+
+    def reset(self, task: Task, rngs: Rngs) -> None:
+        super().reset(task, rngs)
+        self.mixture = Mixture.of(task, self.features, self.neighbours)
+        published = isinstance(self.beta, str)
+        usual = 1 if published else task.horizon * task.reward_gap**2
+        lam = self.each_run(usual if self.lam is None else self.lam)
+        if published:
+            self._beta = np.zeros((task.horizon, len(rngs)))
+        else:
+            self._beta = self.each_run(OPTIMISM * lam**0.5 if self.beta is None else self.beta)[
+                None
+            ]
+        self.theta, self.roots = self.mixture.prior(self.steps, lam)
+        self._log_det = np.zeros((self.steps, len(rngs)))  # of G / λ
+        self._V = zeros((task.horizon + 1, task.n_states, len(rngs)))  # kept as the targets
+
+    def plan(self, Q: Array, V: Array, greedy: Array) -> None:
+        H, S, A = self.task.rewards.shape
+        if isinstance(self.beta, str):
+            spread = np.sqrt(2 * np.log(self.task.episodes) + self._log_det)
+            self._beta[:] = np.sqrt(S * A) + (H - np.arange(H))[:, None] / 2 * spread
+        model = self.task.reward_table, self.theta, self.roots, self._beta
+        plan(*self.mixture, *model, Q, V, greedy, self.lanes)
+
+    def update(self, episodes: Episodes) -> None:
+        data = episodes.states, episodes.actions, self._V
+        learn(*self.mixture, *data, self.theta, self.roots, self._log_det)
+
+    def bytes_per_run(self, task: Task) -> float:
+        if self.features is not None:
+            sizes = np.array([len(self.features)], float)
+        else:
+            near = np.diff(task.successors.indptr)
+            sizes = np.repeat(np.where(self.neighbours, near, float(task.n_states)), task.n_actions)
+        steps = 1 if self.pool_steps else task.horizon
+        return float(8 * steps * (sizes * (sizes + 1)).sum() + 9 * task.rewards.size)

@@ -1,0 +1,1 @@
+"""Running, comparing and tuning agents, and keeping the results."""

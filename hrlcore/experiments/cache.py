@@ -1,0 +1,89 @@
+"""Finished runs on disk, one file each, named by a hash of everything that determines them."""
+
+import dataclasses
+import hashlib
+import json
+import os
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from hrlcore.agents.single import OneByOne
+from hrlcore.aggregation import Aggregation
+from hrlcore.checks import Array, digest
+from hrlcore.experiments.results import DAMAGE, write_arrays
+from hrlcore.mdp import MDP
+
+# Read on import: a process goes on running the code it imported, whatever is edited later.
+_SOURCE = hashlib.sha256(
+    b"".join(path.read_bytes() for path in sorted(Path(__file__).parents[1].rglob("*.py")))
+).hexdigest()
+
+
+def describe_agent(agent: Any) -> dict[str, Any]:
+    """An agent's class and settings in plain values; arrays and maps appear as fingerprints."""
+    agent = agent.agent if isinstance(agent, OneByOne) else agent
+    if dataclasses.is_dataclass(agent):
+        settings = {f.name: getattr(agent, f.name, None) for f in dataclasses.fields(agent)}
+    else:
+        settings = getattr(agent, "__dict__", {})
+    return {name: _plain(value) for name, value in settings.items()} | {
+        "class": type(agent).__name__
+    }
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, np.generic):
+        value = value.item()
+    if isinstance(value, Aggregation):
+        return f"{value!r} {value.fingerprint}"
+    if isinstance(value, np.ndarray) and value.dtype != object:
+        return f"array{value.shape} {digest(value)}"
+    return value if isinstance(value, bool | int | float | str | None) else repr(value)[:200]
+
+
+def describe_mdp(mdp: MDP, starts: Array | None) -> dict[str, Any]:
+    """An MDP's sizes, and fingerprints of the rest."""
+    return {
+        "states": mdp.n_states,
+        "actions": mdp.n_actions,
+        "horizon": mdp.horizon,
+        "fingerprint": mdp.fingerprint,
+        "start": digest(mdp.start if starts is None else starts),
+    }
+
+
+class Cache:
+    """A folder of runs. True means the folder in HRLCORE_CACHE, or `.hrlcore_cache` here."""
+
+    def __init__(self, folder: bool | str | os.PathLike[str]) -> None:
+        default = os.environ.get("HRLCORE_CACHE") or ".hrlcore_cache"
+        self.folder = Path(default if isinstance(folder, bool) else folder).expanduser()
+        try:
+            self.folder.mkdir(parents=True, exist_ok=True)
+            if not os.access(self.folder, os.W_OK):
+                raise PermissionError("it is read-only")
+        except OSError as error:
+            raise ValueError(
+                f"cannot keep the cache in {self.folder}: {error}; pass another folder, or False"
+            ) from error
+        self._code = [_SOURCE, *map(version, ("numpy", "scipy", "numba"))]
+
+    def path(self, settings: dict[str, Any], episodes: int, seed: int) -> Path:
+        """The file of one run."""
+        key = json.dumps([self._code, settings, episodes, seed], sort_keys=True)
+        return self.folder / f"{hashlib.sha256(key.encode()).hexdigest()[:32]}.npz"
+
+    def read(self, path: Path) -> Array | None:
+        """A run's regrets and returns, or None if it is missing or fails its checksum."""
+        try:
+            with path.open("rb") as stream:
+                return np.asarray(np.lib.npyio.NpzFile(stream, allow_pickle=False)[path.stem])
+        except (*DAMAGE, OSError, SyntaxError):
+            return None
+
+    def write(self, path: Path, run: Array) -> None:
+        """Store a run under its own name, so that a file put in the wrong place is not read."""
+        write_arrays(path, **{path.stem: run})

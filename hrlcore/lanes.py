@@ -1,0 +1,183 @@
+"""Compilation: the `compiled` decorator, and arithmetic on several runs at once.
+
+Independent runs lie along the last axis of every array. In a compiled loop `runs = group(...)`
+behaves like a slice of that axis: `x[h, s, runs]` reads one number per run into vector
+registers, where `+ - * /`, `min`, `max`, `==` and `sqrt` act on each run separately. So the loops
+read like the equations, and a run gets the same bits whatever it is grouped with.
+
+Nothing here concerns reinforcement learning, and no index is checked.
+"""
+
+import hashlib
+import operator
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numba
+from llvmlite import ir
+from numba.core import cgutils, types
+from numba.extending import models, overload, register_model
+
+intrinsic: Any = numba.extending.intrinsic  # its annotations count the hidden first argument
+
+# numba notices edits to a function's own file only; these files are compiled into others too.
+_HERE = Path(__file__).parent
+_SHARED = b"".join((_HERE / f"{n}.py").read_bytes() for n in ("lanes", "planning", "regression"))
+_VERSION = hashlib.sha256(_SHARED).hexdigest()[:12]
+
+
+def compiled(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Compile with numba and keep the machine code on disk. No fast-math: it flips argmaxes."""
+    function.__qualname__ += f"_{_VERSION}"  # the name of the cache file
+    return numba.njit(cache=True, error_model="numpy")(function)
+
+
+def lanes_for(n_runs: int) -> tuple[int, ...]:
+    """A tuple as long as the best group size: numba knows a tuple's length when it compiles."""
+    return (0,) * (16 if n_runs >= 16 else 10 if n_runs >= 10 else 4 if n_runs >= 4 else 1)
+
+
+class _Sized(types.Type):
+    def __init__(self, width: int) -> None:
+        self.width = width
+        super().__init__(f"{type(self).__name__}({width})")
+
+
+class _Group(_Sized):
+    """`width` consecutive runs, held as the index of the first."""
+
+
+class _Vector(_Sized):
+    """One float per run of a group."""
+
+
+def _floats(width: int) -> ir.VectorType:
+    return ir.VectorType(ir.DoubleType(), width)
+
+
+register_model(_Group)(lambda m, t: models.PrimitiveModel(m, t, ir.IntType(64)))
+register_model(_Vector)(lambda m, t: models.PrimitiveModel(m, t, _floats(t.width)))
+
+
+@intrinsic
+def group(typing: Any, first: Any, n_runs: Any, lanes: Any) -> Any:
+    """The group that starts at run `first`; the last one overlaps the one before, to fit."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        last = builder.sub(args[1], args[1].type(len(lanes)))
+        return builder.select(builder.icmp_signed("<", args[0], last), args[0], last)
+
+    return _Group(len(lanes))(types.int64, types.int64, lanes), build
+
+
+def _as_vector(context: Any, builder: Any, value: Any, kind: Any, width: int) -> Any:
+    if isinstance(kind, _Vector):
+        return value
+    number = context.cast(builder, value, kind, types.float64)
+    one = builder.insert_element(_floats(width)(ir.Undefined), number, ir.IntType(32)(0))
+    return builder.shuffle_vector(one, one, ir.VectorType(ir.IntType(32), width)(None))
+
+
+@intrinsic
+def repeat(typing: Any, number: Any, runs: Any) -> Any:
+    """The same number for every run of the group."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return _as_vector(context, builder, args[0], number, runs.width)
+
+    return _Vector(runs.width)(number, runs), build
+
+
+@intrinsic
+def sqrt(typing: Any, x: Any) -> Any:
+    """The square root for every run."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        kind = ir.FunctionType(args[0].type, [args[0].type])
+        root = cgutils.get_or_insert_function(builder.module, kind, f"llvm.sqrt.v{x.width}f64")
+        return builder.call(root, args)
+
+    return x(x), build
+
+
+def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    kind, index = signature.args[:2]
+    *outer, first = cgutils.unpack_tuple(builder, args[1])
+    outer = [context.cast(builder, i, t, types.intp) for i, t in zip(outer, index, strict=False)]
+    array = context.make_array(kind)(context, builder, args[0])
+    pointer = cgutils.get_item_pointer(context, builder, kind, array, [*outer, first])
+    vector = ir.VectorType(context.get_data_type(kind.dtype), index[-1].width)
+    return builder.bitcast(pointer, vector.as_pointer()), vector
+
+
+@intrinsic
+def _load(typing: Any, array: Any, index: Any) -> Any:
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        pointer, vector = _address(context, builder, signature, args)
+        value = builder.load(pointer, typ=vector, align=1)
+        floats = _floats(vector.count)
+        return value if vector == floats else builder.uitofp(value, floats)
+
+    return _Vector(index[-1].width)(array, index), build
+
+
+@intrinsic
+def _store(typing: Any, array: Any, index: Any, value: Any) -> Any:
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        pointer, vector = _address(context, builder, signature, args)
+        stored = args[2] if vector == args[2].type else builder.fptoui(args[2], vector)
+        builder.store(stored, pointer, align=1)
+
+    return types.void(array, index, value), build
+
+
+def _indexes_runs(array: Any, index: Any) -> bool:
+    return (
+        isinstance(index, types.Tuple)
+        and isinstance(index[-1], _Group)
+        and (array.layout, array.ndim) == ("C", len(index))
+        and array.dtype in (types.float64, types.uint8)
+    )
+
+
+@overload(operator.getitem, strict=False)
+def _getitem(array: Any, index: Any) -> Any:
+    if _indexes_runs(array, index):
+        return lambda array, index: _load(array, index)
+
+
+@overload(operator.setitem, strict=False)
+def _setitem(array: Any, index: Any, value: Any) -> Any:
+    if _indexes_runs(array, index):
+        return lambda array, index, value: _store(array, index, value)
+
+
+def _define(functions: list[Any], instruction: Callable[[Any, Any, Any], Any]) -> None:
+    @intrinsic
+    def apply(typing: Any, x: Any, y: Any) -> Any:
+        result = x if isinstance(x, _Vector) else y
+
+        def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            left = _as_vector(context, builder, args[0], x, result.width)
+            return instruction(
+                builder, left, _as_vector(context, builder, args[1], y, result.width)
+            )
+
+        return result(x, y), build
+
+    def choose(x: Any, y: Any) -> Any:
+        if isinstance(x, _Vector) or isinstance(y, _Vector):
+            return lambda x, y: apply(x, y)
+
+    for function in functions:
+        overload(function, strict=False)(choose)
+
+
+_define([operator.add, operator.iadd], ir.IRBuilder.fadd)
+_define([operator.sub], ir.IRBuilder.fsub)
+_define([operator.mul], ir.IRBuilder.fmul)
+_define([operator.truediv], ir.IRBuilder.fdiv)
+_define([min], lambda b, x, y: b.select(b.fcmp_ordered("<", x, y), x, y))
+_define([max], lambda b, x, y: b.select(b.fcmp_ordered(">", x, y), x, y))
+_define([operator.eq], lambda b, x, y: b.uitofp(b.fcmp_ordered("==", x, y), x.type))

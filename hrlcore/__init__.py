@@ -9,6 +9,7 @@ from hrlcore.experiments.results import Result, Results
 from hrlcore.experiments.run import compare, run
 from hrlcore.experiments.tune import Grid, tune
 from hrlcore.mdp import MDP
+from hrlcore.rank import dimension_bound
 from hrlcore.values import (
     optimal_policy,
     optimal_q_values,
@@ -27,6 +28,7 @@ __all__ = [
     "agents",
     "bounds",
     "compare",
+    "dimension_bound",
     "envs",
     "interval",
     "optimal_policy",

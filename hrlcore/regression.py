@@ -76,6 +76,13 @@ class OneHotRegression:
         if (n_seen := np.count_nonzero(self.data.seen)) > self._n_seen:
             self.wiring, self._n_seen = self.layout.wiring(self.data.seen), int(n_seen)
 
+    def refit(self) -> None:
+        """Recompute every row and bonus, for a caller who has rewritten `data.counts`."""
+        steps, n_pairs, n_runs = self.bonus.shape
+        every = np.repeat(np.arange(n_pairs, dtype=np.uint32), steps * n_runs).reshape(-1, n_runs)
+        tables = self.layout.cell_offsets, self.data.counts, self.rows, self.bonus
+        _refit(every, *tables, self.beta, self.lam)
+
 
 @compiled
 def _refit(

@@ -3,6 +3,8 @@ Framework" (ICLR 2024)."""
 
 from hrlcore import agents, bounds, envs
 from hrlcore.aggregation import Aggregation
+from hrlcore.aggregation.discover import discover
+from hrlcore.experiments.check_agent import check_agent
 from hrlcore.experiments.intervals import interval, paired_difference
 from hrlcore.experiments.loop import watch
 from hrlcore.experiments.results import Result, Results
@@ -27,8 +29,10 @@ __all__ = [
     "Results",
     "agents",
     "bounds",
+    "check_agent",
     "compare",
     "dimension_bound",
+    "discover",
     "envs",
     "interval",
     "optimal_policy",

@@ -1,11 +1,13 @@
 """The episodic MDP of Section 3. States, actions and steps count from 0."""
 
+import os
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
+from hrlcore import npz
 from hrlcore.checks import Array, digest, frozen, require_memory, whole
 from hrlcore.tables import read_kernel, read_rewards, read_start
 
@@ -54,6 +56,30 @@ class MDP:
         a distribution. Rows within 1e-6 of summing to 1 are rescaled; others are refused.
         """
         return cls(P, r, horizon, start)
+
+    @classmethod
+    def from_gymnasium(cls, env: Any, horizon: int | None = None, **options: Any) -> "MDP":
+        """Read the table `env.unwrapped.P` of an environment, or of an id made with `options`.
+
+        `horizon` replaces the environment's time limit. Rewards become their expected values, and
+        termination leads to an absorbing state that pays 0, added as the last state if need be.
+        An environment that its table does not describe is refused.
+        """
+        from hrlcore import gym_table  # Gymnasium is optional, and slow to import
+
+        return cls(*gym_table.read(env, horizon, options))
+
+    @classmethod
+    def from_npz(cls, path: str | os.PathLike[str], horizon: int | None = None) -> "MDP":
+        """Read a file from `to_npz`, or from `np.savez(path, P=P, r=r, horizon=H, start=start)`.
+
+        `horizon` replaces the file's. Nothing is unpickled.
+        """
+        return cls(*npz.read(path, horizon))
+
+    def to_npz(self, path: str | os.PathLike[str]) -> None:
+        """Write this MDP to exactly that path, with its kernel kept sparse."""
+        npz.write(self, path)
 
     def kernel(self, step: int = 0) -> sparse.csr_array:
         """A copy of the transition matrix at a step: sparse, (S·A, S), with row s·A + a."""

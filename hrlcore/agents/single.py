@@ -1,6 +1,7 @@
 """Your own agent: three methods for a single run, and no base class."""
 
 import copy
+import inspect
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -10,6 +11,8 @@ from hrlcore.agents.base import Agent, Rngs
 from hrlcore.checks import Array
 from hrlcore.task import Episodes, Task
 from hrlcore.values import read_policy
+
+METHODS = {"reset": ("task", "rng"), "policy": (), "update": ("states", "actions")}
 
 
 class SingleAgent(Protocol):
@@ -34,28 +37,63 @@ class OneByOne(Agent):
     def __post_init__(self) -> None:
         if isinstance(self.agent, type):
             raise ValueError(f"pass an agent, not its class: write {self.agent.__name__}(...)")
-        for method in ("reset", "policy", "update"):
-            if not callable(getattr(self.agent, method, None)):
+        for method, arguments in METHODS.items():
+            if not callable(function := getattr(self.agent, method, None)):
                 raise ValueError(
-                    f"{type(self.agent).__name__} is not an agent: it has no method {method}; an "
+                    f"{self.name} is not an agent: it has no method {method}; an "
                     "agent needs reset(task, rng), policy() and update(states, actions)"
                 )
+            try:
+                inspect.signature(function).bind(*arguments)
+            except (TypeError, ValueError) as error:
+                wanted = ", ".join(("self", *arguments))
+                raise ValueError(f"{self.name}.{method} must take ({wanted}): {error}") from None
+        try:
+            copy.deepcopy(self.agent)
+        except TypeError as error:
+            raise ValueError(
+                f"each run needs a copy of {self.name}, which cannot be copied: {error}; "
+                "create that part in reset"
+            ) from error
+
+    @property
+    def name(self) -> str:
+        """The name of the agent's class."""
+        return type(self.agent).__name__
 
     def reset(self, task: Task, rngs: Rngs) -> None:
-        self.copies = [copy.deepcopy(self.agent) for _ in rngs]
+        self.copies, self._episode = [copy.deepcopy(self.agent) for _ in rngs], 0
         self._weights = np.empty((*task.rewards.shape, len(rngs)))
         for agent, rng in zip(self.copies, rngs, strict=True):
-            agent.reset(copy.deepcopy(task), rng)
+            self._call(agent, "reset", copy.deepcopy(task), rng)
 
     def policy(self) -> Array:
         H, S, A, _ = self._weights.shape
         for run, agent in enumerate(self.copies):
-            self._weights[..., run] = read_policy(agent.policy(), (H, S, A))
+            policy = self._call(agent, "policy")
+            try:
+                if policy is None:
+                    raise ValueError("the policy is None; is a return missing?")
+                self._weights[..., run] = read_policy(policy, (H, S, A))
+            except ValueError as error:
+                raise ValueError(f"{self._where('policy')}: {error}") from None
         return self._weights
 
     def update(self, episodes: Episodes) -> None:
         for run, agent in enumerate(self.copies):
-            agent.update(episodes.states[:, run].astype(int), episodes.actions[:, run].astype(int))
+            states, actions = episodes.states[:, run], episodes.actions[:, run]
+            self._call(agent, "update", states.astype(int), actions.astype(int))
+        self._episode += 1
+
+    def _call(self, agent: SingleAgent, method: str, *arguments: Any) -> Any:
+        try:
+            return getattr(agent, method)(*arguments)
+        except Exception as error:
+            error.add_note(f"in {self._where(method)}")
+            raise
+
+    def _where(self, method: str) -> str:
+        return f"{self.name}.{method}(), episode {self._episode}"
 
     def bytes_per_run(self, task: Task) -> float:
         # Its own memory is unknown. Allowing for a dense model per step keeps batches small.

@@ -1,7 +1,30 @@
 """Environments, one family per file."""
 
+from hrlcore.envs.boardgame import tic_tac_toe
+from hrlcore.envs.control import islands, pendulum, ring
+from hrlcore.envs.counterexamples import merged_exits, merged_rewards, wrong_slope
+from hrlcore.envs.crosscurrent import crosscurrent
+from hrlcore.envs.gridworld import gridworld
 from hrlcore.envs.hallway import hallway
 from hrlcore.envs.lowrank import low_rank_blocks
+from hrlcore.envs.navigation import navigation
 from hrlcore.envs.riverswim import block_riverswim, riverswim
+from hrlcore.envs.worked_example import worked_example
 
-__all__ = ["hallway", "low_rank_blocks", "block_riverswim", "riverswim"]
+__all__ = [
+    "block_riverswim",
+    "crosscurrent",
+    "gridworld",
+    "hallway",
+    "islands",
+    "low_rank_blocks",
+    "merged_exits",
+    "merged_rewards",
+    "navigation",
+    "pendulum",
+    "ring",
+    "riverswim",
+    "tic_tac_toe",
+    "worked_example",
+    "wrong_slope",
+]

@@ -1,0 +1,2 @@
+accept:
+	.venv/bin/python book/_ext/accept.py $(CHAPTER)

@@ -1,0 +1,37 @@
+title: Linear MDPs and dynamics aggregation
+author: the hrlcore project, independently of the paper's authors
+copyright: ""
+only_build_toc_files: true
+exclude_patterns: [_build, ".*", "**/.*", "*venv*", tests, benchmarks, hrlcore, "**/hrlcore-output", "*.md"]
+
+execute:
+  execute_notebooks: "off" # book/_ext/companion.py executes them, with papermill
+
+parse:
+  myst_enable_extensions: [amsmath, colon_fence, deflist, dollarmath]
+
+sphinx:
+  local_extensions:
+    companion: book/_ext
+  recursive_update: true
+  config:
+    language: en
+    smartquotes: false
+    myst_heading_anchors: 3
+    myst_update_mathjax: false
+    nb_merge_streams: true
+    templates_path: [book/_ext/templates]
+    html_static_path: [book/_static]
+    html_css_files: [book.css]
+    html_show_copyright: false
+    html_theme_options:
+      use_fullscreen_button: false
+    mathjax_path: vendor/mathjax/MathJax.js
+    mathjax2_config:
+      jax: [input/TeX, output/SVG] # SVG needs no font files, so it works from file://
+      extensions: [tex2jax.js]
+      messageStyle: none
+      showMathMenu: false
+      tex2jax: { processClass: math, ignoreClass: ".*" }
+      TeX: { extensions: [AMSmath.js, AMSsymbols.js] }
+      SVG: { font: STIX-Web, matchFontHeight: false, scale: 112, blacker: 0 }

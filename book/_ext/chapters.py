@@ -1,0 +1,97 @@
+"""Execute chapters with papermill, and keep their outputs for as long as they are current."""
+
+import hashlib
+import importlib.metadata
+import importlib.resources
+import os
+import re
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import nbformat
+from nbformat import NotebookNode
+
+SLOWEST = ["experiments", "adaptive"]  # started first, so that both workers finish together
+
+
+class ChapterError(Exception):
+    """A chapter did not run to its end."""
+
+
+def execute(chapters: list[Path], build: Path, log: Callable[[str], None] = print) -> None:
+    """Run those of `chapters` that are stale, two at a time, into the folder `build`."""
+    rank = {name: place for place, name in enumerate(SLOWEST)}
+    ordered = sorted(chapters, key=lambda chapter: rank.get(chapter.stem, len(rank)))
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(lambda chapter: _refresh(chapter, build, log), ordered))
+
+
+def executed(chapter: Path, build: Path) -> NotebookNode:
+    """The chapter as it is written now, with the outputs that `execute` left in `build`."""
+    notebook = nbformat.read(chapter, as_version=4)
+    run = nbformat.read(_output(chapter, build), as_version=4)
+    for cell, ran in zip(code_cells(notebook), code_cells(run), strict=True):
+        cell.execution_count = ran.execution_count
+        cell.outputs = [output for output in ran.outputs if output.get("name") != "stderr"]
+    notebook.metadata.language_info = run.metadata.language_info
+    return notebook
+
+
+def code_cells(notebook: NotebookNode) -> list[NotebookNode]:
+    return [cell for cell in notebook.cells if cell.cell_type == "code"]
+
+
+def fingerprint(chapter: Path) -> str:
+    """A hash of what outputs depend on: the code, hrlcore, data files and installed versions."""
+    library = Path(str(importlib.resources.files("hrlcore")))
+    data = [
+        path
+        for path in chapter.parent.rglob("*")
+        if path.is_file()
+        and path.suffix not in (".ipynb", ".md")
+        and not any(
+            part.startswith(("_", ".", "hrlcore-output"))
+            for part in path.relative_to(chapter.parent).parts
+        )
+    ]
+    parts = [
+        [cell.source for cell in code_cells(nbformat.read(chapter, as_version=4))],
+        [(path.name, path.read_bytes()) for path in sorted([*library.rglob("*.py"), *data])],
+        sorted({f"{found.name} {found.version}" for found in importlib.metadata.distributions()}),
+        sys.version,
+    ]
+    return hashlib.sha256(repr(parts).encode()).hexdigest()
+
+
+def _output(chapter: Path, build: Path) -> Path:
+    return build / "executed" / chapter.parent.name / chapter.name
+
+
+def _refresh(chapter: Path, build: Path, log: Callable[[str], None]) -> None:
+    output = _output(chapter, build)
+    stamp, key = output.with_suffix(".key"), fingerprint(chapter)
+    if output.exists() and stamp.exists() and stamp.read_text() == key:
+        return
+    stamp.unlink(missing_ok=True)
+    output.parent.mkdir(parents=True, exist_ok=True)
+    log(f"executing {chapter.name}")
+    started = time.monotonic()
+    # papermill reads braces in a path as placeholders.
+    paths = [re.sub("[{}]", r"\g<0>\g<0>", str(path.resolve())) for path in (chapter, output)]
+    papermill = subprocess.run(
+        [sys.executable, "-m", "papermill", "--no-progress-bar", "--log-level=ERROR", *paths],
+        cwd=chapter.parent,
+        env={"HRLCORE_CACHE": str(build.resolve() / "runs"), **os.environ},
+        capture_output=True,
+        text=True,
+    )
+    if papermill.returncode:
+        report = papermill.stderr.split("PapermillExecutionError: \n")[-1]
+        report = re.sub(r"\x1b\[[\d;]*m", "", report).strip()
+        raise ChapterError(f"{chapter.name} failed; the partial run is in {output}\n{report}")
+    stamp.write_text(key)
+    log(f"executed {chapter.name} in {time.monotonic() - started:.0f} s")

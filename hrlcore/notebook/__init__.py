@@ -1,0 +1,6 @@
+"""What a chapter needs besides the library: checked parameters, computed prose and figures."""
+
+from hrlcore.notebook.outputs import escape, say, show, source, table
+from hrlcore.notebook.parameters import Some, check_parameters
+
+__all__ = ["Some", "check_parameters", "escape", "say", "show", "source", "table"]

@@ -5,7 +5,9 @@ exponentially with its length. Exact arithmetic on floats invents rows: 0.1 + 0.
 So we first remove the pivots that need no arithmetic, and read what is left as fractions.
 """
 
+import math
 from fractions import Fraction
+from itertools import pairwise
 
 import numpy as np
 from scipy import sparse
@@ -14,7 +16,7 @@ from scipy.sparse.csgraph import connected_components
 from hrlcore.checks import Array, require_memory
 from hrlcore.lanes import compiled
 
-WORK_LIMIT = 3e10  # rows · columns · the smaller of the two: some seconds of elimination
+WORK_LIMIT = 2e10  # rows · columns · the smaller of the two: some seconds of elimination
 ROW_WORK = 1e5  # the least that a row costs, in the same units
 DENOMINATOR = 10**6  # the largest in a fraction that counts as simple
 
@@ -81,19 +83,23 @@ def _blocks(matrix: sparse.csr_array, limit: float) -> list[sparse.csr_array]:
 def _block_rank(block: sparse.csr_array) -> tuple[int, bool]:
     import flint  # slow to load, and seldom needed
 
-    tall = (block if block.shape[0] >= block.shape[1] else block.T).toarray()
-    squares = np.linalg.eigvalsh(tall.T @ tall)
-    if squares[0] > 1e-9 * squares[-1]:  # too far from singular for rounding to matter
-        return len(squares), True
-    where = np.nonzero(tall)
-    values, which = np.unique(tall[where], return_inverse=True)
-    fractions = []
-    for value in values.tolist():
-        fraction = Fraction(value).limit_denominator(DENOMINATOR)
+    fractions = {}
+    for value in np.unique(block.data).tolist():
+        fractions[value] = fraction = Fraction(value).limit_denominator(DENOMINATOR)
         if not fraction or abs(fraction - value) > 1e-15:
-            return int(np.linalg.matrix_rank(tall)), False
-        fractions.append(flint.fmpq(fraction.numerator, fraction.denominator))
-    exact = flint.fmpq_mat(*tall.shape)
-    for i, j, k in np.c_[*where, which].tolist():
-        exact[i, j] = fractions[k]
-    return exact.rank(), True
+            return _numerical_rank(block.toarray())
+    integers = flint.fmpz_mat(*block.shape)
+    for i, (first, end) in enumerate(pairwise(block.indptr)):
+        row = [fractions[value] for value in block.data[first:end].tolist()]
+        scale = math.lcm(*(entry.denominator for entry in row))
+        for j, entry in zip(block.indices[first:end].tolist(), row, strict=True):
+            integers[i, j] = entry.numerator * (scale // entry.denominator)
+    # FLINT confirms a rank by solving for the other columns, so they should be the fewer.
+    return (integers.transpose() if block.shape[0] < block.shape[1] else integers).rank(), True
+
+
+def _numerical_rank(block: Array) -> tuple[int, bool]:
+    """By singular values; exact after all if the block is too far from singular for doubt."""
+    sizes = np.linalg.svd(block, compute_uv=False)
+    rank = np.count_nonzero(sizes > sizes[0] * max(block.shape) * np.finfo(float).eps)
+    return int(rank), bool(sizes[-1] > 1e-6 * sizes[0])

@@ -1,0 +1,61 @@
+"""Tic-tac-toe against an opponent who moves at random (Example 3)."""
+
+from functools import cache
+from itertools import product
+
+import numpy as np
+from scipy import sparse
+
+from hrlcore.checks import whole
+from hrlcore.mdp import MDP
+
+MOST_SQUARES = 12
+OVER = "over"
+
+
+def tic_tac_toe(rows: int = 3, columns: int = 3) -> tuple[MDP, list[str]]:
+    """The game in which three in a line win, and the board of each state, such as "x...o....".
+
+    The agent plays x and moves first. State 0 is the empty board and state 1 is `OVER`, where
+    every finished game ends; the others are the boards on which x is to move. Action a marks
+    square a, and forfeits the game if it is taken. A winning move pays 1.
+    """
+    rows, columns = whole("rows", rows), whole("columns", columns)
+    A = rows * columns
+    if A > MOST_SQUARES:
+        raise ValueError(f"a board may have at most {MOST_SQUARES} squares, not {rows}×{columns}")
+    lines = [
+        slice(i * columns + j, (i + 2 * di) * columns + j + 2 * dj + 1, di * columns + dj)
+        for i, j, (di, dj) in product(
+            range(rows), range(columns), [(0, 1), (1, 0), (1, 1), (1, -1)]
+        )
+        if i + 2 * di < rows and 0 <= j + 2 * dj < columns
+    ]
+
+    @cache
+    def won(board: str) -> bool:
+        return any(board[line] in ("xxx", "ooo") for line in lines)
+
+    @cache
+    def replies(board: str) -> list[str]:
+        boards = [_mark(board, square, "o") for square in range(A) if board[square] == "."]
+        return [OVER if won(after) or "." not in after else after for after in boards]
+
+    boards = ["." * A, OVER]
+    state_of, entries, wins = {board: s for s, board in enumerate(boards)}, [], []
+    for s, board in enumerate(boards):  # the list grows as new boards are met
+        for a in range(A):
+            legal = board != OVER and board[a] == "."
+            wins.append(legal and won(_mark(board, a, "x")))
+            following = replies(_mark(board, a, "x")) if legal and not wins[-1] else []
+            for after in following or [OVER]:
+                if state_of.setdefault(after, len(boards)) == len(boards):
+                    boards.append(after)
+                entries.append((1 / max(len(following), 1), s * A + a, state_of[after]))
+    chances, *where = zip(*entries, strict=True)
+    P = sparse.coo_array((chances, where), shape=(len(boards) * A, len(boards)))
+    return MDP.from_arrays(P, np.reshape(wins, (-1, A)), (A + 1) // 2), boards
+
+
+def _mark(board: str, square: int, player: str) -> str:
+    return board[:square] + player + board[square + 1 :]

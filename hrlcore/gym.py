@@ -16,9 +16,19 @@ from hrlcore.mdp import MDP
 
 Outcome = tuple[float, int, float, bool]  # probability, next state, reward, terminated
 
+# For the arguments that have no default in `hrl.envs`: an id must work without options.
+DEFAULTS: dict[str, dict[str, Any]] = {
+    "crosscurrent": {"eps_p": 0.1},
+    "islands": {"states": 12, "width": 3},
+    "ring": {"states": 12, "width": 3},
+}
+
 
 class Env(gymnasium.Env[int, int]):
-    """Plays an MDP. The observation is the state, and an episode is truncated after H steps."""
+    """Plays an MDP. The observation is the state, and an episode is truncated after H steps.
+
+    If H is 1 it terminates instead, since Gymnasium does not allow truncation at the first step.
+    """
 
     def __init__(self, mdp: MDP) -> None:
         if not isinstance(mdp, MDP):
@@ -45,7 +55,8 @@ class Env(gymnasium.Env[int, int]):
         drawn = self.np_random.choice(len(outcomes), p=[outcome[0] for outcome in outcomes])
         _, self._state, reward, _ = outcomes[drawn]
         self._step += 1
-        return self._state, reward, False, self._step == self.mdp.horizon, {"step": self._step}
+        over, single = self._step == self.mdp.horizon, self.mdp.horizon == 1
+        return self._state, reward, single, over and not single, {"step": self._step}
 
     @cached_property
     def P(self) -> dict[int, dict[int, list[Outcome]]]:
@@ -73,4 +84,5 @@ def _make(family: str, render_mode: None = None, **options: Any) -> Env:
 
 for _name in envs.__all__:
     if inspect.isfunction(getattr(envs, _name)):
-        gymnasium.register(f"hrlcore/{_name}-v0", f"{__name__}:_make", kwargs={"family": _name})
+        _options = {"family": _name} | DEFAULTS.get(_name, {})
+        gymnasium.register(f"hrlcore/{_name}-v0", f"{__name__}:_make", kwargs=_options)

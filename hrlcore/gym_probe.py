@@ -37,9 +37,7 @@ def check_by_playing(core: Any, table: Table, start: Any, name: str) -> None:
         if (s := _state(env.reset(seed=seed)[0])) not in starts:
             raise ValueError(f"{wrong}: it started in {s}, which is not one of its start states")
         for draw in rng.random(STEPS):
-            if not (actions := [a for a in table[s] if table[s][a]]):
-                break  # `MDP.from_arrays` refuses the empty row
-            a = actions[int(draw * len(actions))]
+            a = list(table[s])[int(draw * len(table[s]))]
             observation, reward, terminated, truncated, _ = env.step(a)
             after = _state(observation)
             if not any(

@@ -11,6 +11,7 @@ from scipy import sparse
 from hrlcore import gym
 from hrlcore.checks import Array, number, require_memory
 from hrlcore.gym_probe import Table, check_by_playing, only_start
+from hrlcore.mdp import MDP
 
 # These watch or time an environment, and leave its transitions and rewards alone.
 _HARMLESS = (
@@ -26,9 +27,12 @@ _HARMLESS = (
 )
 
 
-def read(env: Any, horizon: int | None, options: dict[str, Any]) -> tuple[Any, Any, Any, Any]:
-    """The arguments of `MDP.from_arrays`, from an environment or its id."""
+def read(env: Any, horizon: int | None, options: dict[str, Any]) -> MDP:
+    """See `MDP.from_gymnasium`."""
     if isinstance(env, str):
+        for key, value in options.items():
+            if isinstance(value, str) and value.lower() == "false":
+                raise ValueError(f"{key} is the text {value!r}, which counts as true; pass False")
         try:
             env = gymnasium.make(env.strip(), **options)
         except (gymnasium.error.Error, ImportError, KeyError, TypeError) as error:
@@ -54,15 +58,16 @@ def read(env: Any, horizon: int | None, options: dict[str, Any]) -> tuple[Any, A
             f"initial_state_distrib of {name} must give a probability to each of its "
             f"{len(table)} states, but its shape is {np.shape(start)}"
         )
-    P, r = _arrays(table, np.asarray(start) != 0, layers)
-    check_by_playing(core, table, start, name)
-
     limits = [w._max_episode_steps for w in layers if isinstance(w, wrappers.TimeLimit)]
     limits += [core.mdp.horizon] if isinstance(core, gym.Env) else []
     if horizon is None and not limits:
         raise ValueError(f"{name} has no time limit to take as the horizon; pass horizon=...")
-    start = np.pad(start, (0, len(r) - len(table)))
-    return P, r, min(limits) if horizon is None else horizon, start
+    P, r = _arrays(table, np.asarray(start) != 0, layers)
+    horizon = min(limits) if horizon is None else horizon
+    mdp = MDP.from_arrays(P, r, horizon, np.pad(start, (0, len(r) - len(table))))
+    if type(core) is not gym.Env:  # ours plays its table by construction
+        check_by_playing(core, table, start, name)
+    return mdp
 
 
 def _wrappers(env: Any) -> list[Any]:

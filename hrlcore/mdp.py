@@ -67,7 +67,7 @@ class MDP:
         """
         from hrlcore import gym_table  # Gymnasium is optional, and slow to import
 
-        return cls(*gym_table.read(env, horizon, options))
+        return gym_table.read(env, horizon, options)
 
     @classmethod
     def from_npz(cls, path: str | os.PathLike[str], horizon: int | None = None) -> "MDP":

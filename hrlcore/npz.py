@@ -4,7 +4,6 @@ import math
 import os
 import zipfile
 from pathlib import Path
-from tokenize import TokenError
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,7 +11,7 @@ from numpy.lib import format as npy
 from scipy import sparse
 
 from hrlcore.checks import Array, indices, numbers, require_memory, whole
-from hrlcore.experiments.results import DAMAGE, write_arrays
+from hrlcore.files import DAMAGE, write_arrays
 
 if TYPE_CHECKING:
     from hrlcore.mdp import MDP
@@ -81,7 +80,7 @@ def _each_member(path: Path, parse: Any) -> dict[str, Any]:
     try:
         with zipfile.ZipFile(path) as file:
             return {name.removesuffix(".npy"): parse(file.open(name)) for name in file.namelist()}
-    except (*DAMAGE, OSError, SyntaxError, TokenError) as error:
+    except DAMAGE as error:
         raise ValueError(f"{path} is damaged or is not an .npz file: {error}") from error
 
 

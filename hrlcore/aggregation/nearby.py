@@ -7,6 +7,7 @@ import numpy as np
 from hrlcore.aggregation.errors import collapsed_kernel
 from hrlcore.aggregation.maps import Maps
 from hrlcore.checks import Array, require_memory
+from hrlcore.lanes import compiled
 from hrlcore.mdp import MDP
 
 EXACT_LABELS = 5  # L1 distances are exact over so many labels, and bounded from above beyond
@@ -28,9 +29,12 @@ def join_nearby(mdp: MDP, maps: Maps, tolerance: float, reward_tolerance: float)
     tables = np.take_along_axis(tables, order[:, None], axis=2)
 
     # ‖x‖₁ is the largest ±x₁ ± x₂ ..., so a group's diameter is its widest range of these sums.
-    head, tail = tables[..., :EXACT_LABELS], tables[..., EXACT_LABELS:]
-    sums = [(head * (1, *signs)).sum(-1) for signs in product((1, -1), repeat=head.shape[2] - 1)]
-    points = np.concatenate([np.stack(sums, axis=-1), tail], axis=-1)
+    head = min(M, EXACT_LABELS)
+    sums = [(1, *signs) for signs in product((1, -1), repeat=head - 1)]
+    points = np.empty((N, steps * A, len(sums) + M - head))
+    points[..., len(sums) :] = tables[..., head:]
+    for k, signs in enumerate(sums):
+        points[..., k] = (tables[..., :head] * signs).sum(axis=-1)
 
     rewards = mdp.rewards[:, leaders].swapaxes(0, 1).reshape(N, -1, 1)
     noise = 1e-13 * abs(rewards).max()
@@ -44,20 +48,13 @@ def join_nearby(mdp: MDP, maps: Maps, tolerance: float, reward_tolerance: float)
 
 
 def _split(groups: Array, points: Array, n_sums: int, limit: float) -> Array:
-    """Cut every group in two, across its widest coordinate, until none is wider than `limit`.
-
-    `points` is (members, rows, coordinates). A row's width is the largest range among its first
-    `n_sums` coordinates, plus the ranges of the others.
-    """
-    members = np.argsort(groups, kind="stable")
+    """Cut every group in two, across its widest coordinate, until none is wider than `limit`."""
+    members, points = np.argsort(groups, kind="stable"), np.ascontiguousarray(points)
     while len(members):
         starts = np.flatnonzero(np.diff(groups[members], prepend=-1))
         group = np.repeat(np.arange(len(starts)), np.diff(starts, append=len(members)))
-        inside = points[members]
-        ranges = np.maximum.reduceat(inside, starts) - np.minimum.reduceat(inside, starts)
-        wide = (ranges[..., :n_sums].max(-1) + ranges[..., n_sums:].sum(-1)).max(-1) > limit
-        widest = ranges.reshape(len(starts), -1).argmax(axis=1)
-        x = inside.reshape(len(members), -1)[np.arange(len(members)), widest[group]]
+        widths, widest = _widths(points, n_sums, members, np.r_[starts, len(members)])
+        wide, x = widths > limit, points.reshape(len(points), -1)[members, widest[group]]
         order = np.lexsort((x, group))
         members, x = members[order], x[order]
 
@@ -72,3 +69,30 @@ def _split(groups: Array, points: Array, n_sums: int, limit: float) -> Array:
         members = members[wide[group]]
         groups = np.unique(groups, return_inverse=True)[1]
     return groups
+
+
+@compiled
+def _widths(points: Array, n_sums: int, members: Array, offsets: Array) -> tuple[Array, Array]:
+    """Each group's width, and the flat index of its widest coordinate.
+
+    `points` is (members, rows, coordinates). A row's width is the largest range among its first
+    `n_sums` coordinates, plus the ranges of the others. A group is as wide as its widest row.
+    """
+    n_groups, (_, n_rows, size) = len(offsets) - 1, points.shape
+    widths, widest = np.zeros(n_groups), np.zeros(n_groups, np.int64)
+    low, high = np.zeros(size), np.zeros(size)
+    for g in range(n_groups):
+        longest = 0.0
+        for row in range(n_rows):
+            low[:], high[:], head, tail = np.inf, -np.inf, 0.0, 0.0
+            for i in range(offsets[g], offsets[g + 1]):
+                for k in range(size):
+                    x = points[members[i], row, k]
+                    low[k], high[k] = min(low[k], x), max(high[k], x)
+            for k in range(size):
+                span = high[k] - low[k]
+                head, tail = (max(head, span), tail) if k < n_sums else (head, tail + span)
+                if span > longest:
+                    longest, widest[g] = span, row * size + k
+            widths[g] = max(widths[g], head + tail)
+    return widths, widest

@@ -4,6 +4,7 @@ import numpy as np
 
 from hrlcore.aggregation import Maps
 from hrlcore.aggregation.errors import averaged
+from hrlcore.aggregation.maps import distinct
 from hrlcore.checks import Array, frozen, require_memory
 from hrlcore.planning import Wiring
 from hrlcore.task import Task
@@ -40,7 +41,7 @@ class Layout:
         A, M, kind = task.n_actions, maps.max_size, maps.aggregated_state
         class_of_kind = spans(maps.internal_sizes)[0]
         s, seen_as = _moves(task, maps)
-        slots = np.unique(seen_as)
+        slots = distinct(seen_as)
         widths = maps.sizes[class_of_kind] if every_label else np.bincount(slots // M)
         require_memory(80.0 * A * widths[kind].sum(), "this agent's model")
         if every_label:
@@ -69,7 +70,7 @@ class Layout:
     @staticmethod
     def n_slots(task: Task, maps: Maps) -> int:
         """The number of cells per action, without building the layout."""
-        return len(np.unique(_moves(task, maps)[1]))
+        return len(distinct(_moves(task, maps)[1]))
 
     def wiring(self, used: Array | None = None) -> Wiring:
         """The planner's view. Cells not marked as `used` must be zero, and are skipped."""

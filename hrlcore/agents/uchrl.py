@@ -13,7 +13,7 @@ from hrlcore.checks import Array, flag
 from hrlcore.planning import Wiring
 from hrlcore.task import Task
 
-BETA = 0.2  # the default, in units of the task's reward gap
+BETA = 0.3  # the default, in units of the task's reward gap
 
 
 def read_aggregation(aggregation: Any) -> None:
@@ -31,7 +31,7 @@ class UCHRL(Ridge):
     `aggregation.aggregated_state`; None means one-hot. `lam` is λ. `pool_steps` learns one model
     for all steps. `aggregation.unshared()` gives the paper's variant N = L.
 
-    With an inexact aggregation the regression's noise is biased, and optimism needs H·ε_p·√(d·n)
+    With an inexact aggregation the regression's noise is biased, and optimism needs H·ε_p·√n
     added to β for a class with n samples. `enlarge` adds it; by default, with "theory" only.
     """
 
@@ -55,18 +55,20 @@ class UCHRL(Ridge):
     def reset(self, task: Task, rngs: Rngs) -> None:
         super().reset(task, rngs)
         one_hot = int(self.aggregation.internal_sizes.max()) * task.n_actions
-        self.dimension = one_hot if self.features is None else self.features.shape[-1]
+        d = one_hot if self.features is None else self.features.shape[-1]
         if theory := isinstance(self.beta, str):
-            self.begin(bounds.beta(self.dimension, task.horizon, task.episodes))
+            self.begin(bounds.beta(d, task.horizon, task.episodes))
         else:
             self.begin(BETA * task.reward_gap if self.beta is None else self.beta)
         enlarge = theory if self.enlarge is None else self.enlarge
-        self._bias = task.horizon * self.aggregation.transition_error if enlarge else 0.0
+        self._eps_p = self.aggregation.transition_error if enlarge else 0.0
 
     def tables(self) -> tuple[Wiring, Array, Array]:
         wiring, rows, bonus = super().tables()
-        if self._bias:
+        if self._eps_p:
             n = np.add.reduceat(self.regression.data.visits(), self.layout.pair_offsets[:-1], 1)
-            extra = self._bias * np.sqrt(self.dimension * n[:, self.layout.class_of_pair])
+            extra = bounds.enlargement(
+                self.task.horizon, self._eps_p, n[:, self.layout.class_of_pair]
+            )
             bonus = bonus * (1 + extra / self.regression.beta)
         return wiring, rows, bonus

@@ -24,11 +24,16 @@ def read_partition(partition: Any, n_states: int) -> Array:
     return np.unique(names, return_inverse=True)[1]
 
 
+def distinct(keys: Array) -> Array:
+    """The distinct keys in order. Asking for counts makes NumPy sort, far faster than its hash."""
+    return np.unique(keys, return_counts=True)[0]
+
+
 def find_exits(mdp: MDP, partition: Array) -> tuple[Array, Array]:
     """Definition 3's exit sets, as sorted pairs of a subMDP and one of its exit states."""
     s, after = mdp.successors.nonzero()
     leaves = partition[s] != partition[after]
-    return np.divmod(np.unique(partition[s[leaves]] * mdp.n_states + after[leaves]), mdp.n_states)
+    return np.divmod(distinct(partition[s[leaves]] * mdp.n_states + after[leaves]), mdp.n_states)
 
 
 def search(keys: Array, wanted: Any) -> Array:

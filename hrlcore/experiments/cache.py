@@ -13,7 +13,7 @@ import numpy as np
 from hrlcore.agents.single import OneByOne
 from hrlcore.aggregation import Aggregation
 from hrlcore.checks import Array, digest
-from hrlcore.experiments.results import DAMAGE, write_arrays
+from hrlcore.files import DAMAGE, write_arrays
 from hrlcore.mdp import MDP
 
 # Read on import: a process goes on running the code it imported, whatever is edited later.
@@ -76,14 +76,16 @@ class Cache:
         key = json.dumps([self._code, settings, episodes, seed], sort_keys=True)
         return self.folder / f"{hashlib.sha256(key.encode()).hexdigest()[:32]}.npz"
 
-    def read(self, path: Path) -> Array | None:
+    @staticmethod
+    def read(path: Path) -> Array | None:
         """A run's regrets and returns, or None if it is missing or fails its checksum."""
         try:
             with path.open("rb") as stream:
                 return np.asarray(np.lib.npyio.NpzFile(stream, allow_pickle=False)[path.stem])
-        except (*DAMAGE, OSError, SyntaxError):
+        except DAMAGE:
             return None
 
-    def write(self, path: Path, run: Array) -> None:
+    @staticmethod
+    def write(path: Path, run: Array) -> None:
         """Store a run under its own name, so that a file put in the wrong place is not read."""
         write_arrays(path, **{path.stem: run})

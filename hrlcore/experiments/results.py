@@ -2,9 +2,6 @@
 
 import json
 import os
-import uuid
-import zipfile
-import zlib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,24 +9,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from hrlcore.checks import Array
+from hrlcore.files import DAMAGE, write_arrays
 
 if TYPE_CHECKING:
     import pandas as pd
 
 FORMAT_VERSION = 1
-DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError, RuntimeError)
-
-
-def write_arrays(path: Path, **arrays: Any) -> None:
-    """Write an .npz file whole or not at all, whoever else is writing it."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{uuid.uuid4().hex}.partial")
-    try:
-        with partial.open("wb") as file:
-            np.savez(file, allow_pickle=False, **arrays)
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,7 +101,7 @@ class Results(dict[str, Result]):
                     results[agent["name"]] = Result(
                         *arrays, tuple(agent["seeds"]), agent["settings"]
                     )
-            except (*DAMAGE, OSError) as error:
+            except DAMAGE as error:
                 raise ValueError(f"{path} is damaged or is not a results file: {error}") from error
         if version != FORMAT_VERSION:
             raise ValueError(

@@ -1,31 +1,20 @@
-"""Many runs: taken from the cache, or gathered into batches and spread over workers."""
+"""Running agents on an MDP, with finished runs taken from the cache."""
 
-import copy
 import itertools
-import json
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
-from hrlcore.agents.base import Agent
-from hrlcore.checks import Array, memory_limit, require_memory, whole
+from hrlcore.checks import require_memory, whole
+from hrlcore.experiments.batches import Job, Run
 from hrlcore.experiments.cache import Cache, describe_agent, describe_mdp
-from hrlcore.experiments.loop import built_in, bytes_per_run, interact, read_agent, read_job
+from hrlcore.experiments.loop import built_in, read_agent, read_job
 from hrlcore.experiments.results import Result, Results
 from hrlcore.mdp import MDP
-from hrlcore.task import Task
-
-BATCH_RUNS = 64  # enough to make Python's cost per episode negligible
-BATCH_BYTES = 2e8
 
 Folder = bool | str | os.PathLike[str]
-
-
-class _Run(NamedTuple):
-    agent: int  # its place in the list of agents
-    row: int  # its place in the list of seeds
 
 
 def run(
@@ -91,103 +80,24 @@ def run_all(
     progress: bool,
 ) -> list[Result]:
     """Every agent on every seed."""
-    from joblib import Parallel, delayed, effective_n_jobs
-    from tqdm import tqdm
-
     (episodes, starts), seeds = read_job(mdp, episodes, starts), read_seeds(seeds)
-    agents, task = [read_agent(agent) for agent in agents], Task.of(mdp, episodes)
+    agents = [read_agent(agent) for agent in agents]
     require_memory(24.0 * len(agents) * len(seeds) * episodes, "holding these results")
     about = describe_mdp(mdp, starts)
     settings = [{"agent": describe_agent(agent), "mdp": about} for agent in agents]
     outcomes = np.empty((len(agents), 2, len(seeds), episodes))
-    todo = [_Run(i, row) for i in range(len(agents)) for row in range(len(seeds))]
 
-    # Only hrlcore's own code is fingerprinted, so only its own agents are cached.
-    files = {}
-    if cache:
-        store = Cache(cache)
-        kept = [r for r in todo if built_in(agents[r.agent])]
-        files = {r: store.path(settings[r.agent], episodes, seeds[r.row]) for r in kept}
-        found = set()
-        for r, path in files.items():
-            if (stored := store.read(path)) is not None:
-                outcomes[r.agent, :, r.row] = stored
-                found.add(r)
-        todo = [r for r in todo if r not in found]
-
-    workers = effective_n_jobs(n_jobs if n_jobs is None else whole("n_jobs", n_jobs, at_least=-999))
-    batches = list(_batches(todo, agents, settings, task, workers))
-    workers = min(workers, len(batches)) or 1
-    with tqdm(total=len(todo) * episodes, unit=" episodes", delay=2, disable=not progress) as bar:
-        report = bar.update if workers == 1 else None
-        jobs = (
-            delayed(_play)(
-                b, mdp, _stack(agents, b), [seeds[r.row] for r in b], episodes, starts, report
-            )
-            for b in batches
-        )
-        pool = Parallel(
-            1 if workers == 1 else n_jobs,
-            return_as="generator_unordered",
-            batch_size=1,
-            max_nbytes=None,
-        )
-        for batch, played in pool(jobs):
-            for column, r in enumerate(batch):
-                outcomes[r.agent, :, r.row] = played[..., column]
-                if r in files:
-                    store.write(files[r], outcomes[r.agent, :, r.row])
-            bar.update(0 if report else len(batch) * episodes)
+    store, todo, files = Cache(cache) if cache else None, [], {}
+    for r in itertools.starmap(Run, np.ndindex(len(agents), len(seeds))):
+        # Only hrlcore's own code is fingerprinted, so only its own agents are cached.
+        if store and built_in(agents[r.agent]):
+            files[r] = store.path(settings[r.agent], episodes, seeds[r.seed])
+        if r in files and (stored := Cache.read(files[r])) is not None:
+            outcomes[r.agent, :, r.seed] = stored
+        else:
+            todo.append(r)
+    for r, played in Job(mdp, agents, seeds, episodes, starts).play(todo, n_jobs, progress):
+        outcomes[r.agent, :, r.seed] = played
+        if r in files:
+            Cache.write(files[r], played)
     return [Result(o[0], o[1], seeds, s) for o, s in zip(outcomes, settings, strict=True)]
-
-
-def _batches(
-    todo: list[_Run], agents: list[Agent], settings: list[dict[str, Any]], task: Task, workers: int
-) -> Iterator[list[_Run]]:
-    """Group the runs that can advance together, in sizes that fit memory and keep workers busy."""
-    kinds = []
-    for i, (agent, described) in enumerate(zip(agents, settings, strict=True)):
-        stackable = [name for name in agent.per_run if isinstance(getattr(agent, name), float)]
-        shared = described["agent"] | dict.fromkeys(stackable, "per run")
-        kinds.append(json.dumps(shared) if built_in(agent) else str(i))
-    groups: dict[str, list[_Run]] = {}
-    for r in todo:
-        groups.setdefault(kinds[r.agent], []).append(r)
-
-    sizes = {kind: bytes_per_run(agents[runs[0].agent], task) for kind, runs in groups.items()}
-    for kind in sorted(groups, key=lambda kind: -sizes[kind] * len(groups[kind])):  # slowest first
-        require_memory(sizes[kind], "one run of this agent")
-        runs, fit = groups[kind], int(min(BATCH_BYTES, memory_limit()) // sizes[kind])
-        n = max(-(-len(runs) // min(BATCH_RUNS, fit or 1)), -(-workers * len(runs) // len(todo)))
-        for part in np.array_split(np.arange(len(runs)), min(n, len(runs))):
-            yield [runs[j] for j in part]
-
-
-def _stack(agents: list[Agent], batch: list[_Run]) -> Agent:
-    """One agent for the batch, holding an array for each setting that differs between runs."""
-    first = agents[batch[0].agent]
-    if not built_in(first):
-        return copy.deepcopy(first)
-    stacked = copy.copy(first)
-    for name in first.per_run:
-        if isinstance(getattr(first, name), float):
-            setattr(stacked, name, np.array([getattr(agents[r.agent], name) for r in batch]))
-    return stacked
-
-
-def _play(
-    batch: list[_Run],
-    mdp: MDP,
-    agent: Agent,
-    seeds: list[int],
-    episodes: int,
-    starts: Array | None,
-    report: Callable[[int], Any] | None,
-) -> tuple[list[_Run], Array]:
-    played = np.empty((2, episodes, len(seeds)))
-    for k, (_, _, regret, returns) in enumerate(interact(mdp, agent, episodes, seeds, starts)):
-        played[0, k], played[1, k] = regret, returns
-        if report:
-            report(len(seeds))
-    np.maximum(played[0], 0, out=played[0])  # averaging over ties can round past V*
-    return batch, played

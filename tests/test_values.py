@@ -1,0 +1,62 @@
+import itertools
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import hrlcore as hrl
+from tests.examples import random_arrays, random_mdp
+
+
+def forward_value(P, r, start, policy):
+    """A policy's value from its state distribution, step by step: no Bellman equation."""
+    value, where = 0.0, start
+    for h in range(len(P)):
+        value += np.einsum("s,sa,sa->", where, policy[h], r[h])
+        where = np.einsum("s,sa,sat->t", where, policy[h], P[h])
+    return value
+
+
+@pytest.mark.parametrize(("blocks", "value"), [(2, 5.642099844092613), (4, 7.4692514196738475)])
+def test_block_riverswim(blocks, value):
+    assert hrl.optimal_value(hrl.envs.block_riverswim(blocks)[0]) == pytest.approx(value, abs=1e-12)
+
+
+def test_two_steps_of_riverswim_by_hand():
+    Q = hrl.optimal_q_values(hrl.envs.riverswim(4, horizon=2))
+    np.testing.assert_allclose(Q[0], [[0.01, 0.002], [0.005, 0.00025], [0, 0.35], [0, 1.6]])
+
+
+@settings(max_examples=25, deadline=None, derandomize=True)
+@given(st.integers(0, 10**6), st.integers(1, 3), st.integers(1, 2), st.integers(1, 2))
+def test_the_optimum_is_the_best_of_all_policies(seed, S, A, H):
+    P, r = random_arrays(seed, S, A, H)
+    r, start = 10 * r - 7, np.full(S, 1 / S)
+    mdp, values = hrl.MDP.from_arrays(P, r, H, start), []
+    for actions in itertools.product(range(A), repeat=H * S):
+        policy = np.reshape(actions, (H, S))
+        values.append(forward_value(P, r, start, np.eye(A)[policy]))
+        assert hrl.policy_value(mdp, policy) == pytest.approx(values[-1])
+    assert hrl.optimal_value(mdp) == pytest.approx(max(values))
+    assert hrl.policy_value(mdp, hrl.optimal_policy(mdp)) == pytest.approx(max(values))
+    assert hrl.optimal_values(mdp)[0] @ start == pytest.approx(max(values))
+    assert hrl.policy_value(mdp) == pytest.approx(
+        forward_value(P, r, start, np.full(r.shape, 1 / A))
+    )
+
+
+@pytest.mark.parametrize(
+    ("policy", "message"),
+    [
+        (np.full((3, 4), 2), r"\[0, 0\] is 2, not a whole number from 0 to 1"),
+        (np.full((3, 4), -1), "is -1"),
+        (np.full((3, 4), 0.5), "is 0.5"),
+        (np.full((3, 4, 2), 0.4), "state 0 at step 0"),
+        (np.full((3, 4, 2), np.nan), "state 0 at step 0"),
+        (np.zeros(4), r"\(H, S\) = \(3, 4\)"),
+    ],
+)
+def test_bad_policies(policy, message):
+    with pytest.raises(ValueError, match=message):
+        hrl.policy_value(random_mdp(0), policy)

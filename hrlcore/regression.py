@@ -78,10 +78,10 @@ class OneHotRegression:
 
     def refit(self) -> None:
         """Recompute every row and bonus, for a caller who has rewritten `data.counts`."""
-        steps, n_pairs, n_runs = self.bonus.shape
-        every = np.repeat(np.arange(n_pairs, dtype=np.uint32), steps * n_runs).reshape(-1, n_runs)
-        tables = self.layout.cell_offsets, self.data.counts, self.rows, self.bonus
-        _refit(every, *tables, self.beta, self.lam)
+        every = np.indices(self.bonus.shape[1:], np.uint32)[0]
+        for h in range(len(self.rows)):
+            step = (table[h : h + 1] for table in (self.data.counts, self.rows, self.bonus))
+            _refit(every, self.layout.cell_offsets, *step, self.beta, self.lam)
 
 
 @compiled

@@ -4,6 +4,11 @@
 format: jb-book
 root: book/intro
 parts:
+  - caption: The paper
+    chapters:
+      - file: book/mdps
+      - file: book/rank
   - caption: Reference
     chapters:
       - file: book/reference/api
+      - file: book/reference/building

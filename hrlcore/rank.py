@@ -46,7 +46,10 @@ class DimensionBound:
 
     @property
     def rank(self) -> int:
-        """The largest rank of any step's kernel. Raises ValueError if that would take too long."""
+        """The largest rank of any step's kernel. Raises ValueError if that would take too long.
+
+        That many features suffice if the kernel does not vary; if it does, one φ may need more.
+        """
         return self._rank[0]
 
     @property

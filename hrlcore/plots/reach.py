@@ -23,7 +23,7 @@ PALE, COVERED = "#F3F3F3", "#CFE6F5"
 
 def four_environments() -> Figure:
     """Examples 1 to 4, each with the states that one row of its kernel reaches."""
-    figure, axes = plt.subplots(2, 2, figsize=(6.4, 6.4))
+    figure, axes = plt.subplots(2, 2, figsize=(6.6, 6.6), gridspec_kw={"hspace": 0.06})
     _gridworld(axes[0, 0])
     _navigation(axes[0, 1])
     _board(axes[1, 0])
@@ -69,10 +69,10 @@ def _board(ax: Axes, before: str = "o...x....", move: int = 8) -> None:
     replies = [boards[state] for state in _reached(mdp, boards.index(before), move)]
     new = [k for board in replies for k in range(9) if board[k] == "o" != before[k]]
     title = f"(c) tic-tac-toe: {len(replies)} of {mdp.n_states:,}"
-    _squares(ax, 3, np.c_[np.divmod(new, 3)], style.ORANGE, title)
+    _squares(ax, 3, np.c_[np.divmod(new, 3)], PALE, title)
     for k, mark in enumerate(before):
-        mark, color = ("o", "white") if k in new else ("x" if k == move else mark, style.INK)
-        ax.plot(*divmod(k, 3), mark, color=color, ms=22, mfc="none", mew=3)
+        mark, color = ("o", style.ORANGE) if k in new else ("x" if k == move else mark, style.INK)
+        ax.plot(*divmod(k, 3), mark, color=color, ms=16 if k in new else 28, mfc="none", mew=4)
 
 
 def _pendulum(ax: Axes, bins: int = 17, i: int = 4, j: int = 15) -> None:

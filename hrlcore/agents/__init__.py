@@ -1,5 +1,6 @@
 """UC-HRL and the algorithms it is compared with, one per file."""
 
+from hrlcore.agents.adaptive import AdaptiveHRL
 from hrlcore.agents.lsvi_phe import LSVIPHE
 from hrlcore.agents.lsvi_ucb import LSVIUCB
 from hrlcore.agents.matrix_rl import UCMatrixRL
@@ -7,4 +8,4 @@ from hrlcore.agents.posterior import PSHRL, PSRL
 from hrlcore.agents.uchrl import UCHRL
 from hrlcore.agents.ucrl_vtr import UCRLVTR
 
-__all__ = ["LSVIPHE", "LSVIUCB", "PSHRL", "PSRL", "UCHRL", "UCRLVTR", "UCMatrixRL"]
+__all__ = ["LSVIPHE", "LSVIUCB", "PSHRL", "PSRL", "UCHRL", "UCRLVTR", "AdaptiveHRL", "UCMatrixRL"]

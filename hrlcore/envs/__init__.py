@@ -6,9 +6,12 @@ from hrlcore.envs.counterexamples import merged_exits, merged_rewards, wrong_slo
 from hrlcore.envs.crosscurrent import crosscurrent
 from hrlcore.envs.gridworld import gridworld
 from hrlcore.envs.hallway import hallway
+from hrlcore.envs.layouts import random_layout
 from hrlcore.envs.lowrank import low_rank_blocks
+from hrlcore.envs.mixed_river import mixed_river
 from hrlcore.envs.navigation import navigation
 from hrlcore.envs.riverswim import block_riverswim, riverswim
+from hrlcore.envs.rooms import rooms
 from hrlcore.envs.worked_example import worked_example
 
 __all__ = [
@@ -20,10 +23,13 @@ __all__ = [
     "low_rank_blocks",
     "merged_exits",
     "merged_rewards",
+    "mixed_river",
     "navigation",
     "pendulum",
+    "random_layout",
     "ring",
     "riverswim",
+    "rooms",
     "tic_tac_toe",
     "worked_example",
     "wrong_slope",

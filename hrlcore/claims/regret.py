@@ -92,7 +92,8 @@ def theorem_2() -> str:
         f"On a live run, regret {river.regret.sum():,.0f} ≤ Eq. F.9's "
         f"{(parts.bonuses + parts.luck).sum():,.0f} ≤ the final {bound.total:,.0f}. Without the "
         f"condition on Definition 5, every episode can lose {merged.regret.min():.2f} or more. On "
-        f"the book's river the bound, with C = 1, says nothing before {useful:.0e} episodes."
+        f"the book's river the bound, with C = 1, says nothing for {useful / 1e9:,.0f} billion "
+        "episodes."
     )
 
 
@@ -121,11 +122,16 @@ def theorem_2_transitions() -> str:
 )
 def theorem_2_rewards() -> str:
     mdp, aggregation, _ = merged_rewards(0.2)
-    regret = run(mdp, UCHRL(aggregation, "theory", lam=1), 2000, progress=False).regret
-    confirm(aggregation.transition_error == 0 and np.allclose(regret, 0.1), "regret is ε_r/2")
+    shared, alone = (
+        run(mdp, UCHRL(maps, 1.0, lam=1), 2000, progress=False).regret[0, 1000:].mean()
+        for maps in (aggregation, aggregation.unshared())
+    )
+    confirm(aggregation.transition_error == 0 == alone, "ε_p = 0, and without sharing it learns")
+    confirm(abs(shared - 0.1) < 0.01, "sharing goes on losing ε_r/2 per episode")
     return (
-        rf"With $\epsilon_p = 0$ and $\epsilon_r = {aggregation.reward_error:.1f}$, each of "
-        rf"{regret.size:,} episodes loses {regret.mean():.1f}. The bound needs $2T\epsilon_r$ more."
+        rf"With $\epsilon_p = 0$ and $\epsilon_r = {aggregation.reward_error:.1f}$, late episodes "
+        rf"still lose {shared:.2f} each, against {alone:.0f} without sharing. The bound needs "
+        r"$2T\epsilon_r$ more."
     )
 
 

@@ -1,5 +1,7 @@
 """Box-and-arrow pictures for Theorem 2: the map of its proof, and counterexample A."""
 
+from collections.abc import Mapping
+
 import matplotlib.pyplot as plt
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba
@@ -11,7 +13,7 @@ from hrlcore.plots.style import BLUE, GREEN, GREY, INK, ORANGE, RED
 Box = tuple[float, float, str, str]  # x, y, text, colour
 
 
-def _graph(ax: Axes, boxes: dict[str, Box], arrows: list[tuple[str, str]]) -> None:
+def _graph(ax: Axes, boxes: Mapping[str, Box], arrows: list[tuple[str, str]]) -> None:
     drawn = {}
     for name, (x, y, text, color) in boxes.items():
         frame = {"boxstyle": "round,pad=0.4", "fc": to_rgba(color, 0.14), "ec": color, "lw": 1.5}
@@ -29,7 +31,7 @@ def lemma_map() -> Figure:
         "G.1": (0, 5, "G.1\nself-normalised\nsums", GREY),
         "G.2": (1, 5, "G.2, G.3\ncovering\na ball", GREY),
         "F.3": (0, 4, "F.3\nnoise is small\nfor one V", BLUE),
-        "F.4": (1, 4, "F.4\nfew V matter", BLUE),
+        "F.4": (1, 4, "F.4\nfew V cover\nall the others", BLUE),
         "F.2": (2, 4, "F.2\nerror is noise\nplus shrinkage", BLUE),
         "F.6": (1, 3, "F.6\nthe bonus covers the error", BLUE),
         "F.1": (2, 2, "F.1\nsharing costs\nat most $\\epsilon_p$", GREEN),

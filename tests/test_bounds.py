@@ -1,0 +1,68 @@
+import math
+from functools import partial
+
+import numpy as np
+import pytest
+
+import hrlcore as hrl
+from hrlcore import bounds
+from hrlcore.proof.sizes import measured_chain
+
+
+def test_the_bound_is_the_last_display_of_appendix_f():
+    d, N, H, K, eps, delta, C, lam = 3, 5, 7, 1000, 0.01, 0.1, 2.0, 0.5
+    T = K * H
+    beta = C * d * H * math.log(2 * d * T / delta)
+    first = 2 * beta * math.sqrt(K * H) * math.sqrt(N * H * 2 * d * math.log((K + lam) / lam))
+    terms = first, 2 * H * math.sqrt(T * math.log(2 / delta)), 2 * T * H * eps
+    found = bounds.regret_bound(d, N, H, K, eps, delta=delta, C=C, lam=lam)
+    assert bounds.beta(d, H, K, delta, C) == pytest.approx(beta)
+    assert (*found, found.total) == pytest.approx((*terms, sum(terms)))
+
+
+def test_four_classes_double_lsvi_ucbs_main_term():
+    shared, flat = bounds.regret_bound(6, 4, 10, 500), bounds.lsvi_ucb_bound(6, 10, 500)
+    assert shared.bonuses == pytest.approx(2 * flat.bonuses)
+
+
+def test_the_repairs_cost_nothing_for_an_exact_aggregation():
+    assert bounds.repaired_bound(2, 3, 4, 100) == bounds.regret_bound(2, 3, 4, 100)
+    extra = 2 * 400 * 4 * 0.1 * (1 + math.sqrt(4 * math.log(101))) + 2 * 400 * 0.2
+    assert bounds.repaired_bound(2, 3, 4, 100, 0.1, 0.2).aggregation == pytest.approx(extra)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_enlargement_covers_the_worst_biases(seed):
+    rng = np.random.default_rng(seed)
+    seen, asked = rng.normal(size=(200, 3)) * [1, 0.1, 0.01], rng.normal(size=(50, 3))
+    inverse = np.linalg.inv(1e-6 * np.eye(3) + seen.T @ seen)
+    worst = 4 * 0.1 * abs(asked @ inverse @ seen.T).sum(axis=1)
+    offered = bounds.enlargement(4, 0.1, 200) * np.sqrt((asked @ inverse * asked).sum(axis=1))
+    assert (worst <= offered).all() and (worst >= 0.7 * offered).all()
+
+
+def test_break_even_is_the_first_useful_episode():
+    bound = partial(bounds.regret_bound, 1, 1, 2)
+    K = bounds.break_even(bound, 2)
+    assert bound(K).total < 2 * K and bound(K - 1).total >= 2 * (K - 1)
+    assert bounds.break_even(partial(bound, eps_p=0.26), 2) == math.inf
+
+
+def test_the_chain_of_appendix_c():
+    mdp = hrl.envs.riverswim(100)
+    terms = measured_chain(mdp, hrl.Aggregation.from_partition(mdp, range(100)))
+    assert list(terms.values()) == pytest.approx([2**3 * 3, 3**4, 900, 100**3 / 27, 100**3])
+
+
+@pytest.mark.parametrize(
+    ("change", "named"),
+    [
+        ({"eps_p": 3}, "eps_p"),
+        ({"delta": 1}, "delta"),
+        ({"lam": 0}, "lam"),
+        ({"eps_r": -1}, "eps_r"),
+    ],
+)
+def test_bad_constants_are_named(change, named):
+    with pytest.raises(ValueError, match=named):
+        bounds.repaired_bound(2, 3, 4, 100, **change)

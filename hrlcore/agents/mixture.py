@@ -44,13 +44,17 @@ class Mixture(NamedTuple):
         offsets, targets = frozen(basis.indptr, np.uint32), frozen(basis.indices, np.uint32)
         return cls(blocks, offsets, targets, frozen(basis.data))
 
-    def prior(self, steps: int, lam: Array) -> tuple[Array, Array]:
-        """θ = 0, and I/√λ as the root of G⁻¹ in every block; both (steps, cells, runs)."""
-        size, _, theta_at, root_at = self.blocks.astype(np.int64).T
-        roots = zeros((steps, int(root_at[-1] + size[-1] ** 2), len(lam)))
-        row, j = spans(size)
-        roots[:, np.unique(root_at[row] + j * (size[row] + 1))] = 1 / np.sqrt(lam)
-        return zeros((steps, int(theta_at[-1] + size[-1]), len(lam))), roots
+    def prior(self, steps: int, lam: Array, sum_to_one: bool) -> tuple[Array, Array]:
+        """θ and the root R of G⁻¹ before any data, both (steps, cells, runs): 0 and I/√λ.
+
+        With `sum_to_one`, θ starts uniform and R is projected so that no update changes its sum.
+        """
+        sizes = self.blocks[np.unique(self.blocks[:, 2], return_index=True)[1], 0].astype(int)
+        block, place = spans(sizes**2)
+        diagonal, share = place % (sizes[block] + 1) == 0, sum_to_one / sizes[block]
+        theta, roots = zeros((steps, sizes.sum(), len(lam))), zeros((steps, len(block), len(lam)))
+        theta[:], roots[:] = share[diagonal, None], (diagonal - share)[:, None] / np.sqrt(lam)
+        return theta, roots
 
 
 @compiled

@@ -13,9 +13,7 @@ from hrlcore.planning import zeros
 from hrlcore.regression import read_features
 from hrlcore.task import Episodes, Task
 
-# The default β/√λ. An untried action is worth that times ‖V‖, a factor that compounds over the
-# steps: far less and nothing looks worth trying, far more and every value sticks at H.
-OPTIMISM = 0.75
+BETA, LAM = 1.0, 10.0  # the defaults, in units of the task's reward gap and of its square
 
 
 @dataclass(eq=False)
@@ -24,22 +22,26 @@ class UCRLVTR(Greedy):
     plans with Q = clip(r + θᵀx + β‖x‖, 0, H) in the norm of G⁻¹, where G = λI + Σ xxᵀ.
 
     `features` holds the kernels P_j, (d, S, A, S). None means the tabular basis, one kernel for
-    each (s, a, s′); `neighbours` limits it to the possible successors, which UC-HRL knows from ψ.
+    each (s, a, s′), and then two switches add knowledge. `neighbours` keeps only the possible
+    successors, which UC-HRL knows from ψ. `sum_to_one` holds each row's sum at 1; otherwise an
+    error in that sum compounds over the steps, until the values all vanish or all reach H.
+
     `beta="published"` takes λ = 1 and β = √(SA) + ½(H − h)√(2 ln K + ln det G), as the authors'
-    RiverSwim experiments do.
+    RiverSwim experiments do. Those have both switches off.
     """
 
     beta: Any = None
     lam: float | None = field(default=None, kw_only=True)
     features: Any = field(default=None, kw_only=True)
     neighbours: bool = field(default=True, kw_only=True)
+    sum_to_one: bool = field(default=True, kw_only=True)
     pool_steps: bool = field(default=False, kw_only=True)
     per_run = ("beta", "lam")
 
     def __post_init__(self) -> None:
         self.beta, self.lam = read_radius("beta", self.beta, "published"), read_lam(self.lam)
-        self.neighbours = flag("neighbours", self.neighbours)
-        self.pool_steps = flag("pool_steps", self.pool_steps)
+        for name in ("neighbours", "sum_to_one", "pool_steps"):
+            setattr(self, name, flag(name, getattr(self, name)))
         if self.features is not None:
             axes = ("kernel", "state", "action", "next state")
             self.features = read_features("features", self.features, axes)
@@ -48,15 +50,17 @@ class UCRLVTR(Greedy):
         super().reset(task, rngs)
         self.mixture = Mixture.of(task, self.features, self.neighbours)
         published = isinstance(self.beta, str)
-        usual = 1 if published else task.horizon * task.reward_gap**2
+        usual = 1 if published else LAM * task.reward_gap**2
         lam = self.each_run(usual if self.lam is None else self.lam)
         if published:
             self._beta = np.zeros((task.horizon, len(rngs)))
         else:
-            self._beta = self.each_run(OPTIMISM * lam**0.5 if self.beta is None else self.beta)[
+            self._beta = self.each_run(BETA * task.reward_gap if self.beta is None else self.beta)[
                 None
             ]
-        self.theta, self.roots = self.mixture.prior(self.steps, lam)
+        self.theta, self.roots = self.mixture.prior(
+            self.steps, lam, self.sum_to_one and self.features is None
+        )
         self._log_det = np.zeros((self.steps, len(rngs)))  # of G / λ
         self._V = zeros((task.horizon + 1, task.n_states, len(rngs)))  # kept as the targets
 

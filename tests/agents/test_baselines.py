@@ -33,7 +33,7 @@ def histories(agent, episodes=25, mdp=MDP):
 
 
 def widths(phi, inverse):
-    return np.sqrt(np.einsum("sai,ij,saj->sa", phi, inverse, phi))
+    return np.sqrt(np.einsum("sai,ij,saj->sa", phi, inverse, phi).clip(0))
 
 
 def inverse_gram(phi, samples):
@@ -75,21 +75,27 @@ def test_uc_matrix_rl(next_features, features, pool_steps):
 
 
 @both_ways
-@pytest.mark.parametrize("basis", ["neighbours", "full", "kernels"])
+@pytest.mark.parametrize("basis", ["neighbours", "sum to one", "full", "kernels"])
 def test_ucrl_vtr(basis, pool_steps):
-    mdp = ring(0, H)[0] if basis == "neighbours" else MDP
+    near, normalised = basis in ("neighbours", "sum to one"), basis == "sum to one"
+    mdp = ring(0, H)[0] if near else MDP
     n = mdp.n_states
     if basis == "kernels":
         kernels = np.stack([random_mdp(seed, S, A, H).dense() for seed in range(3)])
     else:
         kernels = np.eye(n * A * n).reshape(-1, n, A, n)
-        if basis == "neighbours":
+        if near:
             kernels = kernels[np.repeat(mdp.successors.toarray()[:, None], A, axis=1).ravel()]
     features = kernels if basis == "kernels" else None
     fast = UCRLVTR(
-        BETA, lam=LAM, features=features, neighbours=basis != "full", pool_steps=pool_steps
+        BETA,
+        lam=LAM,
+        features=features,
+        neighbours=near,
+        sum_to_one=normalised,
+        pool_steps=pool_steps,
     )
-    samples = []
+    samples, sums = [], kernels.sum(axis=-1).reshape(len(kernels), -1).T
 
     def solve():
         Q = np.zeros((H + 1, n, A))
@@ -99,6 +105,9 @@ def test_ucrl_vtr(basis, pool_steps):
                 LAM * np.eye(len(kernels)) + sum(np.outer(x, x) for x, _ in own)
             )
             theta = inverse @ sum((x * y for x, y in own), np.zeros(len(kernels)))
+            if normalised:  # least squares under the constraints sums @ theta = 1
+                pull = inverse @ sums.T @ np.linalg.inv(sums @ inverse @ sums.T)
+                theta, inverse = theta + pull @ (1 - sums @ theta), inverse - pull @ sums @ inverse
             x = np.moveaxis(kernels @ Q[h + 1].max(axis=1), 0, -1)
             Q[h] = np.clip(mdp.rewards[h] + x @ theta + BETA * widths(x, inverse), 0, H)
         return Q
@@ -109,7 +118,9 @@ def test_ucrl_vtr(basis, pool_steps):
             V = Q[h + 1].max(axis=1)
             samples.append((h, kernels[:, s, a] @ V, V[episode.states[h + 1]]))
         Q = solve()
-        np.testing.assert_allclose(episode.agent.q_values(), Q[:H], rtol=0, atol=1e-9)
+        # The square root of the constrained form's zero variances has only half the digits.
+        tolerance = 1e-6 if normalised else 1e-9
+        np.testing.assert_allclose(episode.agent.q_values(), Q[:H], rtol=0, atol=tolerance)
 
 
 def assert_same_distribution(draw_fast, draw_slow, n=1500):
@@ -211,7 +222,7 @@ def test_regret_published_by_ayoub_et_al():
     )
     mdp = hrl.envs.riverswim(5, **river)
     for agent, plotted in [
-        (UCRLVTR("published", neighbours=False, pool_steps=True), 1.0e5),
+        (UCRLVTR("published", neighbours=False, sum_to_one=False, pool_steps=True), 1.0e5),
         (UCMatrixRL("published", pool_steps=True), 2.6e5),
     ]:
         assert hrl.run(mdp, agent, 50_000).total_regret[0] == pytest.approx(plotted, rel=0.1)

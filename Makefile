@@ -1,2 +1,43 @@
-accept:
-	.venv/bin/python book/_ext/accept.py $(CHAPTER)
+# Every target sets up .venv first. Choose its interpreter with PYTHON=python3.13.
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/.ready
+
+.PHONY: book test lint unit nbval browser accept serve clean
+.NOTPARALLEL:
+
+book: $(READY)
+	$(BIN)/jupyter-book build .
+
+test: lint unit nbval browser
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+unit: $(READY)
+	$(BIN)/pytest -q -n 2
+
+# After the build, whose cached runs it reuses. A chapter's cells must stay on one worker.
+nbval: book
+	$(BIN)/pytest -q -n 2 --dist loadfile --nbval --nbval-current-env book/*.ipynb
+
+browser: book
+	$(BIN)/pytest -q -n 2 -m site tests/site
+
+accept: $(READY)
+	$(BIN)/python book/_ext/accept.py $(CHAPTER)
+
+serve: book
+	$(BIN)/python -m http.server --bind 127.0.0.1 --directory _build/html
+
+clean:
+	rm -rf _build
+
+$(READY): requirements.txt pyproject.toml
+	@test -x $(BIN)/pip || $(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("hrlcore needs Python 3.11 or later: try make PYTHON=python3.11")'
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet -r requirements.txt
+	$(BIN)/python -m pip install --quiet --no-deps --no-build-isolation -e .
+	touch $@

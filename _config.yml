@@ -20,6 +20,8 @@ sphinx:
     myst_heading_anchors: 3
     myst_update_mathjax: false
     nb_merge_streams: true
+    nb_code_prompt_show: Show the code
+    nb_code_prompt_hide: Hide the code
     templates_path: [book/_ext/templates]
     html_static_path: [book/_static]
     html_css_files: [book.css]
@@ -34,4 +36,4 @@ sphinx:
       showMathMenu: false
       tex2jax: { processClass: math, ignoreClass: ".*" }
       TeX: { extensions: [AMSmath.js, AMSsymbols.js] }
-      SVG: { font: STIX-Web, matchFontHeight: false, scale: 112, blacker: 0 }
+      SVG: { font: STIX-Web, matchFontHeight: false, scale: 96, blacker: 0 }

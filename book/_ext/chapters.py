@@ -2,7 +2,6 @@
 
 import hashlib
 import importlib.metadata
-import importlib.resources
 import os
 import re
 import subprocess
@@ -10,6 +9,7 @@ import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from importlib.resources import files
 from pathlib import Path
 
 import nbformat
@@ -47,7 +47,7 @@ def code_cells(notebook: NotebookNode) -> list[NotebookNode]:
 
 def fingerprint(chapter: Path) -> str:
     """A hash of what outputs depend on: the code, hrlcore, data files and installed versions."""
-    library = Path(str(importlib.resources.files("hrlcore")))
+    library = Path(str(files("hrlcore")))
     data = [
         path
         for path in chapter.parent.rglob("*")

@@ -1,5 +1,6 @@
 """The Sphinx extension behind `jupyter-book build .`: it runs the chapters and builds offline."""
 
+import os
 import shutil
 from importlib.resources import files
 from pathlib import Path
@@ -10,6 +11,7 @@ from api import api_reference
 from chapters import ChapterError, execute, executed
 from layout import page
 from sphinx.application import Sphinx
+from sphinx.config import Config
 from sphinx.environment import BuildEnvironment
 from sphinx.errors import SphinxError
 from sphinx.util import logging
@@ -34,6 +36,7 @@ class ChapterFailed(SphinxError):
 
 def setup(app: Sphinx) -> dict[str, Any]:
     app.keep_going, app.warningiserror = True, False  # as -W --keep-going: report all, then fail
+    app.connect("config-inited", link_repository)
     app.connect("env-get-outdated", run_chapters)
     app.connect("source-read", read_page)
     app.connect("html-page-context", add_scripts)
@@ -48,6 +51,14 @@ def _build(app: Sphinx) -> Path:
 def _chapters(env: BuildEnvironment) -> dict[str, Path]:
     paths = {name: Path(env.doc2path(name)) for name in sorted(env.found_docs)}
     return {name: path for name, path in paths.items() if path.suffix == ".ipynb"}
+
+
+def link_repository(_: Sphinx, config: Config) -> None:
+    """Link to the repository if whoever publishes the site says where it is."""
+    url = os.environ.get("BOOK_REPOSITORY_URL", "")
+    config.html_theme_options.update(
+        repository_url=url, repository_provider="github", use_repository_button=bool(url)
+    )
 
 
 def run_chapters(app: Sphinx, env: BuildEnvironment, *_: set[str]) -> list[str]:

@@ -5,6 +5,8 @@ from typing import Any
 
 import plotly.graph_objects as go
 
+from hrlcore.plots.style import BLUE, SKY
+
 
 def slider(
     frames: Iterable[Sequence[Any]],
@@ -29,7 +31,7 @@ def slider(
     for index, (_, traces, *_) in enumerate(frames):
         figure.add_traces(list(traces))
         owners += [index] * (len(figure.data) - len(owners))
-    changes = [frame[2] if len(frame) > 2 else {} for frame in frames]
+    changes: list[dict[str, Any]] = [frame[2] if len(frame) > 2 else {} for frame in frames]
     visible = [[owner in (None, index) for owner in owners] for index in range(len(frames))]
     for trace, shown in zip(figure.data, visible[start], strict=True):
         trace.visible = shown
@@ -42,6 +44,8 @@ def slider(
         "active": start,
         "currentvalue": {"prefix": f"{name} = "},
         "pad": {"t": 55, "b": 5},
+        "bgcolor": SKY,
+        "activebgcolor": BLUE,
     }
     figure.update_layout(sliders=[control], height=figure.layout.height or 480)
     figure.update_layout(**layout)

@@ -8,7 +8,12 @@ parts:
     chapters:
       - file: book/mdps
       - file: book/rank
+  - caption: Beyond the paper
+    chapters:
+      - file: book/own_mdp
+      - file: book/own_agent
   - caption: Reference
     chapters:
+      - file: book/reference/own
       - file: book/reference/api
       - file: book/reference/building

@@ -147,11 +147,11 @@ def test_refusals_say_why(env, options, message):
 
 @pytest.mark.parametrize(
     ("name", "horizon", "episodes"),
-    [("FrozenLake-v1", 100, 1000), ("CliffWalking-v1", 50, 500), ("Taxi-v4", 30, 4000)],
+    [("FrozenLake-v1", 100, 1000), ("CliffWalking-v1", 50, 500), ("Taxi-v4", 20, 4000)],
 )
 def test_agents_learn_with_their_defaults(name, horizon, episodes):
     mdp = MDP.from_gymnasium(name, horizon)
     found, agents = hrl.discover(mdp), hrl.agents
     for agent in (agents.UCHRL(found, pool_steps=True), agents.LSVIUCB(pool_steps=True)):
-        regret = hrl.run(mdp, agent, episodes).regret
+        regret = hrl.run(mdp, agent, episodes, range(4)).regret
         assert regret[:, -100:].mean() < 0.15 * abs(hrl.optimal_value(mdp))

@@ -8,6 +8,7 @@ parts:
     chapters:
       - file: book/mdps
       - file: book/rank
+      - file: book/aggregation
   - caption: Beyond the paper
     chapters:
       - file: book/own_mdp

@@ -107,7 +107,3 @@ def finish_site(app: Sphinx, error: Exception | None) -> None:
     for name, chapter in _chapters(app.env).items():  # what the download button gives
         nbformat.write(executed(chapter, _build(app)), site / "_sources" / f"{name}.ipynb")
     (site / ".nojekyll").touch()  # or GitHub Pages drops the folders that start with _
-    (site / "index.html").write_text(
-        '<!doctype html><html lang="en"><meta charset="utf-8"><title>hrlcore</title>'
-        f'<meta http-equiv="refresh" content="0; url={app.config.root_doc}.html"></html>\n'
-    )

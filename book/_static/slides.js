@@ -5,6 +5,7 @@ Reveal.initialize({
   width: 1280,
   height: 720,
   center: false,
+  controls: false,
   hash: true,
   slideNumber: "c/t",
   transition: "none",

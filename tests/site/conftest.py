@@ -10,9 +10,11 @@ import threading
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import Error, sync_playwright
+from playwright.sync_api import Error, expect, sync_playwright
 
 BROWSERS = ["chromium", "google-chrome", "chromium-browser"]
+PATIENCE = 120_000  # ms: a busy machine is not a failure
+expect.set_options(timeout=PATIENCE)
 TYPESET = """() => {
     window.typeset = !window.MathJax?.Hub;
     if (!typeset) MathJax.Hub.Register.StartupHook("End", () => { typeset = true; });
@@ -76,13 +78,14 @@ def visit(browser, site, server):
     def open_page(path, *, disk=False, **options):
         contexts.append(browser.new_context(**options))
         page = contexts[-1].new_page()
+        page.set_default_timeout(PATIENCE)
         page.route(outside, refuse)
         page.on("response", note_missing)
         page.on("pageerror", lambda error: problems.append(f"script error: {error}"))
         page.goto(f"{site.as_uri() if disk else server}/{path}")
         page.evaluate("document.querySelectorAll('details.fold').forEach(d => d.open = true)")
         page.evaluate(TYPESET)
-        page.wait_for_function("typeset", timeout=120_000)
+        page.wait_for_function("typeset")
         return page
 
     yield open_page

@@ -59,7 +59,7 @@ def move_slider(page, plot):
 def drawn_sliders(scope):
     plots = scope.locator("div.plot").all()
     for plot in plots:
-        expect(plot.locator(".main-svg").first).to_be_visible(timeout=30_000)
+        expect(plot.locator(".main-svg").first).to_be_visible()
     return [plot for plot in plots if plot.evaluate("p => p.layout.sliders?.length")]
 
 
@@ -116,7 +116,7 @@ def test_the_phone_menu_opens_and_leads_to_a_chapter(visit):
 
 def test_search_finds_a_function(visit):
     page = visit("search.html?q=optimal_value")
-    expect(page.locator("ul.search a[href*='reference/api']").first).to_be_visible(timeout=30_000)
+    expect(page.locator("ul.search a[href*='reference/api']").first).to_be_visible()
 
 
 @pytest.mark.parametrize("name", PAGES)

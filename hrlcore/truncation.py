@@ -38,7 +38,8 @@ def projected_policy(mdp: MDP, basis: Array) -> Array:
     low, high = mdp.rewards.min(), mdp.rewards.max()
     V, best = np.zeros(S), np.empty((H, S, A))
     for h in reversed(range(H)):
-        future = kernels[h % len(kernels)] @ (basis @ (basis.T @ V))
+        weights = np.einsum("sd,s->d", basis, V)  # too small a job for BLAS's threads
+        future = kernels[h % len(kernels)] @ np.einsum("sd,d->s", basis, weights)
         Q = mdp.rewards[h % len(mdp.rewards)] + future.reshape(S, A)
         best[h] = Q.max(axis=1, keepdims=True) - Q <= 1e-9 * (high - low)
         V = np.clip(Q.max(axis=1), (H - h) * low, (H - h) * high)

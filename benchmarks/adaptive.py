@@ -5,7 +5,8 @@
 
 Regret is in units of V*, over 300 episodes with pooled steps. The references are tuned on layout
 0, with eight settings each. Every agent then meets layouts 1000 to 1029, one new seed on each;
-none of those played a part in choosing the defaults.
+none of those played a part in choosing the defaults. Ratios are to the better of UC-HRL tuned and
+untuned, and to the best of the three agents that share nothing.
 """
 
 import argparse
@@ -43,6 +44,7 @@ def regret(world: str) -> None:
     for layout in LAYOUTS:
         mdp, aggregation = random_layout(world, layout)
         agents = {name: grid.agent(tuned[name].best) for name, grid in grids(aggregation).items()}
+        agents["untuned"] = UCHRL(aggregation, pool_steps=True)  # a tuned β can be too bold
         agents["learned"] = AdaptiveHRL(aggregation.unshared(), pool_steps=True)
         for name, result in hrl.compare(mdp, agents, EPISODES, [layout], **quiet).items():
             runs.setdefault(name, []).append(result.regret[0] / hrl.optimal_value(mdp))
@@ -52,7 +54,8 @@ def regret(world: str) -> None:
         print(f"  {name:9}{total:6.1f}  {tuned[name].best if name in tuned else 'defaults'}")
     learned, alone = totals["learned"].mean, min(totals[n].mean for n in tuned if n != "told")
     late = np.array(runs["learned"])[:, -EPISODES // 3 :].sum(axis=1)
-    print(f"  {learned / alone:.2f} of no sharing, {learned / totals['told'].mean:.2f} of told")
+    told = min(totals["told"].mean, totals["untuned"].mean)
+    print(f"  {learned / alone:.2f} of no sharing, {learned / told:.2f} of told")
     print(f"  in the last third: mean {late.mean():.2f}, worst {late.max():.2f}", flush=True)
 
 
@@ -77,6 +80,7 @@ def timing(world: str) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description="Measure AdaptiveHRL against its references.")
     parser.add_argument("what", choices=["regret", "time"])
-    measure = regret if parser.parse_args().what == "regret" else timing
-    for world in WORLDS:
-        measure(world)
+    parser.add_argument("--world", choices=list(WORLDS), help="only this one")
+    arguments = parser.parse_args()
+    for world in [arguments.world] if arguments.world else WORLDS:
+        (regret if arguments.what == "regret" else timing)(world)

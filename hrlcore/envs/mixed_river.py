@@ -29,9 +29,9 @@ def mixed_river(
     kinds = numbers("kinds", kinds)
     if kinds.ndim != 4 or kinds.shape[2:] != (2, 3) or kinds.size == 0:
         raise ValueError(f"kinds must have shape (kinds, states, 2, 3), not {kinds.shape}")
-    blocks, size = indices("blocks", blocks, len(kinds)), kinds.shape[1]
-    if blocks.ndim != 1 or blocks.size == 0:
+    if numbers("blocks", blocks).ndim != 1 or len(blocks) == 0:
         raise ValueError("blocks must list the kind of each block, such as [0, 1, 1, 0]")
+    blocks, size = indices("blocks", blocks, len(kinds)), kinds.shape[1]
     S = len(blocks) * size + 2
     require_memory(2000 * S, "this river")
     river = riverswim(S, horizon)  # for its two ends and its rewards

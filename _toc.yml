@@ -13,6 +13,7 @@ parts:
     chapters:
       - file: book/own_mdp
       - file: book/own_agent
+      - file: book/adaptive
   - caption: Reference
     chapters:
       - file: book/reference/own

@@ -9,6 +9,7 @@ parts:
       - file: book/mdps
       - file: book/rank
       - file: book/aggregation
+      - file: book/uchrl
   - caption: Beyond the paper
     chapters:
       - file: book/own_mdp

@@ -6,6 +6,9 @@ from hrlcore.experiments import study
 from hrlcore.experiments.intervals import paired_difference
 from hrlcore.experiments.tune import tune
 
+# With one-hot features, LSVI-UCB and UC-MatrixRL are the second of these.
+DISTINCT = ("UC-HRL", "UC-HRL (N=L)", "LSVI-PHE", "UCRL-VTR")
+
 
 @claim(
     "Figure 3",
@@ -18,7 +21,8 @@ def figure_3() -> str:
     ratios = []
     for blocks in (2, 8):
         mdp, aggregation = block_riverswim(blocks)
-        tuned = tune(mdp, study.grids(aggregation, True, study.PAPERS_AGENTS), 300, range(32))
+        grids = study.grids(aggregation, True, DISTINCT)
+        tuned = tune(mdp, grids, 300, range(100, 132), tuning_seeds=range(10_000, 10_016))
         ours = tuned.pop("UC-HRL").result
         rival = min((t.result for t in tuned.values()), key=lambda r: r.total_regret.mean())
         ratios.append(rival.total_regret.mean() / ours.total_regret.mean())

@@ -10,6 +10,8 @@ parts:
       - file: book/rank
       - file: book/aggregation
       - file: book/uchrl
+      - file: book/regret
+      - file: book/repairs
   - caption: Beyond the paper
     chapters:
       - file: book/own_mdp

@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: book test lint unit nbval browser accept serve clean
+.PHONY: book test lint unit nbval browser accept benchmark serve clean
 .NOTPARALLEL:
 
 book: $(READY)
@@ -28,6 +28,14 @@ browser: book
 
 accept: $(READY)
 	$(BIN)/python book/_ext/accept.py $(CHAPTER)
+
+# rlberry needs an older Gymnasium, so it gets an environment of its own.
+benchmark: $(READY)
+	$(PYTHON) -m venv .venv/peer
+	.venv/peer/bin/pip install --quiet -r benchmarks/peer-requirements.txt
+	$(BIN)/python benchmarks/throughput.py .venv/peer/bin/python
+	$(BIN)/python benchmarks/scale.py
+	$(BIN)/python benchmarks/adaptive.py time
 
 serve: book
 	$(BIN)/python -m http.server --bind 127.0.0.1 --directory _build/html

@@ -1,0 +1,176 @@
+"""Every public feature on a small and a large input, growth, start-up, two cores and Ctrl-C.
+
+    python benchmarks/scale.py [features] [growth] [million] [start] [cores] [interrupt]
+
+Times are wall-clock with compiled code at hand, unless a row says otherwise. Needs Linux or macOS.
+"""
+
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+import tracemalloc
+from pathlib import Path
+
+import numpy as np
+from scipy import sparse
+
+import hrlcore as hrl
+from hrlcore.agents import LSVIUCB, UCHRL
+from hrlcore.experiments import study
+
+
+def seconds(work, *arguments, **keywords):
+    began = time.perf_counter()
+    work(*arguments, **keywords)
+    return time.perf_counter() - began
+
+
+def python(code, **environment):
+    return subprocess.check_output(
+        [sys.executable, "-c", code], env=os.environ | environment, text=True
+    )
+
+
+def arrays(S, spread):
+    """Two actions with three successors each, at most `spread` states away."""
+    rng, rows = np.random.default_rng(0), np.arange(6 * S) // 3
+    targets = (rows // 2 + rng.integers(-spread, spread + 1, 6 * S)) % S
+    chances = rng.dirichlet(np.ones(3), 2 * S).ravel()
+    return sparse.coo_array((chances, (rows, targets)), (2 * S, S)), rng.random((S, 2))
+
+
+class Uniform:
+    def reset(self, task, rng):
+        self.weights = np.full(task.rewards.shape, 1 / task.n_actions)
+
+    def policy(self):
+        return self.weights
+
+    def update(self, states, actions):
+        pass
+
+
+def feature_times(S, folder):
+    P, r = arrays(S, S)
+    mdp = hrl.MDP.from_arrays(P, r, 20)
+    river, blocks = hrl.envs.block_riverswim(S // 3, 20)
+    result = hrl.run(hrl.envs.riverswim(), LSVIUCB(), S // 10, range(10), progress=False)
+    low_rank, classes, phi = hrl.envs.low_rank_blocks(4, int(S**0.5 / 2), 3, 20)
+    return {
+        "`MDP.from_arrays`": seconds(hrl.MDP.from_arrays, P, r, 20),
+        "`to_npz`": seconds(mdp.to_npz, folder / "mdp.npz"),
+        "`MDP.from_npz`": seconds(hrl.MDP.from_npz, folder / "mdp.npz"),
+        "`optimal_value`": seconds(hrl.optimal_value, mdp),
+        "`policy_value`": seconds(hrl.policy_value, mdp),
+        "`dimension_bound`, with certificate": seconds(
+            lambda: hrl.dimension_bound(mdp).certificate
+        ),
+        "`dimension_bound(river).rank`": seconds(lambda: hrl.dimension_bound(river).rank),
+        "`from_partition`, river": seconds(hrl.Aggregation.from_partition, river, blocks.partition),
+        "`discover`, river": seconds(hrl.discover, river),
+        "`discover`, no structure": seconds(hrl.discover, mdp),
+        "`run`, river, 20 episodes": seconds(hrl.run, river, UCHRL(blocks), 20, progress=False),
+        "`run`, own agent, 20 episodes": seconds(hrl.run, river, Uniform(), 20, progress=False),
+        "`run`, 3 features, blocks of √S/2, 20 episodes": seconds(
+            hrl.run, low_rank, UCHRL(classes, features=phi), 20, progress=False
+        ),
+        "`save` and `load`, S episodes": seconds(
+            lambda: (result.save(folder / "r"), result.load(folder / "r"))
+        ),
+        "`to_frame`, S episodes": seconds(result.to_frame),
+        "`interval`, √S seeds": seconds(hrl.interval, r[: int(S**0.5), 0]),
+    }
+
+
+def features():
+    with tempfile.TemporaryDirectory() as folder:
+        _, small, large = (feature_times(S, Path(folder)) for S in (100, 100, 100_000))
+    print("| Seconds at H=20 | S=100 | S=100,000 |\n|:--|--:|--:|")
+    for name in small:
+        print(f"| {name} | {small[name]:.4f} | {large[name]:.3f} |")
+    for name in ("FrozenLake-v1", "FrozenLake-v1", "Taxi-v4"):
+        print(f"from_gymnasium, {name}: {seconds(hrl.MDP.from_gymnasium, name):.2f} s")
+    print(f"check_agent: {seconds(hrl.check_agent, Uniform()):.2f} s")
+
+
+def growth():
+    def cost(S=26, H=104, A=2, U=3, K=200, seeds=64):
+        rows = np.arange(S * A * U) // U
+        targets = (rows // A + np.tile(np.arange(U), S * A) - 1) % S
+        rng = np.random.default_rng(0)
+        P = sparse.coo_array(
+            (rng.dirichlet(np.ones(U), S * A).ravel(), (rows, targets)), (S * A, S)
+        )
+        job = (
+            hrl.MDP.from_arrays(P, rng.random((S, A)), H),
+            LSVIUCB(pool_steps=True),
+            K,
+            range(seeds),
+        )
+        spent = min(seconds(hrl.run, *job, progress=False) for _ in range(2))
+        tracemalloc.start()
+        hrl.run(*job, progress=False)
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return np.array([spent, peak])
+
+    usual, wide = cost(), cost(S=40)
+    print("| Ten times the | Time | Memory |\n|:--|--:|--:|")
+    for name, value in {"S": 260, "H": 1040, "A": 20, "U": 30, "K": 2000, "seeds": 640}.items():
+        ratio = cost(S=40, U=value) / wide if name == "U" else cost(**{name: value}) / usual
+        print(f"| {name} | {ratio[0]:.1f}× | {ratio[1]:.1f}× |")
+
+
+def million():
+    for name, spread in {"nearby": 2, "anywhere": 10**6}.items():
+        code = f"""
+import resource, sys, time; sys.path.insert(0, {str(Path(__file__).parent)!r})
+from scale import arrays, hrl
+P, r = arrays(10**6, {spread}); began = time.perf_counter()
+mdp = hrl.MDP.from_arrays(P, r, 100); hrl.optimal_value(mdp); hrl.dimension_bound(mdp).certificate
+peak = resource.getrusage(0).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+print(f"{{time.perf_counter() - began:.1f}} s, {{peak / 1e9:.2f}} GB")"""
+        print(f"A million states, successors {name}: {python(code)}", end="")
+
+
+def start():
+    code = """
+import hrlcore as hrl
+mdp, aggregation = hrl.envs.block_riverswim()
+hrl.run(mdp, hrl.agents.UCHRL(aggregation), 100, range(10), progress=False)"""
+    with tempfile.TemporaryDirectory() as folder:
+        cold, *warm = (seconds(python, code, NUMBA_CACHE_DIR=folder) for _ in range(4))
+    print(f"First result in a new process: {cold:.1f} s, and {min(warm):.1f} s once compiled")
+
+
+def cores():
+    mdp, aggregation = hrl.envs.block_riverswim(8)
+    job = mdp, study.grids(aggregation, False, study.PAPERS_AGENTS), 2000, range(32)
+    hrl.tune(mdp, job[1], 2, range(32), cache=False, progress=False)
+    one, two = (seconds(hrl.tune, *job, n_jobs=n, cache=False, progress=False) for n in (1, 2))
+    print(
+        f"Sweep: {one:.1f} s on one core, {two:.1f} s on two, start-up included: {one / two:.2f}×"
+    )
+
+
+def interrupt():
+    for n_jobs in (1, 2):
+        with tempfile.TemporaryDirectory() as folder:
+            code = f"""
+import hrlcore as hrl
+job = hrl.envs.riverswim(26), hrl.agents.LSVIUCB(), 2000, range(6400)
+hrl.run(*job, n_jobs={n_jobs}, cache={folder!r})"""
+            process = subprocess.Popen([sys.executable, "-c", code], stderr=subprocess.DEVNULL)
+            time.sleep(10)
+            process.send_signal(signal.SIGINT)
+            spent, kept = seconds(process.wait), len(list(Path(folder).glob("*.npz")))
+            print(f"Ctrl-C with n_jobs={n_jobs}: stopped in {spent:.1f} s, {kept} runs kept")
+
+
+if __name__ == "__main__":
+    parts = {f.__name__: f for f in (features, growth, million, start, cores, interrupt)}
+    for name in sys.argv[1:] or parts:
+        parts[name]()

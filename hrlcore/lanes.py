@@ -29,8 +29,11 @@ _VERSION = hashlib.sha256(_SHARED).hexdigest()[:12]
 
 def compiled(function: Callable[..., Any]) -> Callable[..., Any]:
     """Compile with numba and keep the machine code on disk. No fast-math: it flips argmaxes."""
-    function.__qualname__ += f"_{_VERSION}"  # the name of the cache file
-    return numba.njit(cache=True, error_model="numpy")(function)
+    name = function.__qualname__
+    function.__qualname__ += f"_{_VERSION}"  # read once, as the name of the cache file
+    dispatcher = numba.njit(cache=True, error_model="numpy")(function)
+    function.__qualname__ = dispatcher.__qualname__ = name
+    return dispatcher
 
 
 def lanes_for(n_runs: int) -> tuple[int, ...]:
@@ -53,7 +56,14 @@ class _Vector(_Sized):
 
 
 def _floats(width: int) -> ir.VectorType:
-    return ir.VectorType(ir.DoubleType(), width)
+    """Padded to a power of two: LLVM takes any other vector apart into single numbers."""
+    return ir.VectorType(ir.DoubleType(), 1 << (width - 1).bit_length())
+
+
+def _resized(builder: Any, vector: Any, size: int) -> Any:
+    """The first `size` numbers of a vector, starting over if it has fewer."""
+    places = [i % vector.type.count for i in range(size)]
+    return builder.shuffle_vector(vector, vector, ir.VectorType(ir.IntType(32), size)(places))
 
 
 register_model(_Group)(lambda m, t: models.PrimitiveModel(m, t, ir.IntType(64)))
@@ -75,8 +85,8 @@ def _as_vector(context: Any, builder: Any, value: Any, kind: Any, width: int) ->
     if isinstance(kind, _Vector):
         return value
     number = context.cast(builder, value, kind, types.float64)
-    one = builder.insert_element(_floats(width)(ir.Undefined), number, ir.IntType(32)(0))
-    return builder.shuffle_vector(one, one, ir.VectorType(ir.IntType(32), width)(None))
+    one = builder.insert_element(_floats(1)(ir.Undefined), number, ir.IntType(32)(0))
+    return _resized(builder, one, _floats(width).count)
 
 
 @intrinsic
@@ -95,8 +105,8 @@ def sqrt(typing: Any, x: Any) -> Any:
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         kind = ir.FunctionType(args[0].type, [args[0].type])
-        root = cgutils.get_or_insert_function(builder.module, kind, f"llvm.sqrt.v{x.width}f64")
-        return builder.call(root, args)
+        name = f"llvm.sqrt.v{args[0].type.count}f64"
+        return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), args)
 
     return x(x), build
 
@@ -115,9 +125,9 @@ def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
 def _load(typing: Any, array: Any, index: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         pointer, vector = _address(context, builder, signature, args)
-        value = builder.load(pointer, typ=vector, align=1)
         floats = _floats(vector.count)
-        return value if vector == floats else builder.uitofp(value, floats)
+        value = _resized(builder, builder.load(pointer, typ=vector, align=1), floats.count)
+        return value if value.type == floats else builder.uitofp(value, floats)
 
     return _Vector(index[-1].width)(array, index), build
 
@@ -126,8 +136,9 @@ def _load(typing: Any, array: Any, index: Any) -> Any:
 def _store(typing: Any, array: Any, index: Any, value: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         pointer, vector = _address(context, builder, signature, args)
-        stored = args[2] if vector == args[2].type else builder.fptoui(args[2], vector)
-        builder.store(stored, pointer, align=1)
+        kind = ir.VectorType(vector.element, args[2].type.count)
+        stored = args[2] if kind == args[2].type else builder.fptoui(args[2], kind)
+        builder.store(_resized(builder, stored, vector.count), pointer, align=1)
 
     return types.void(array, index, value), build
 

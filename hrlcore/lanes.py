@@ -21,6 +21,8 @@ from numba.extending import models, overload, register_model
 
 intrinsic: Any = numba.extending.intrinsic  # its annotations count the hidden first argument
 
+WIDEST = 16  # runs in a group; more gain nothing
+
 # numba notices edits to a function's own file only; these files are compiled into others too.
 _HERE = Path(__file__).parent
 _SHARED = b"".join((_HERE / f"{n}.py").read_bytes() for n in ("lanes", "planning", "regression"))
@@ -38,7 +40,7 @@ def compiled(function: Callable[..., Any]) -> Callable[..., Any]:
 
 def lanes_for(n_runs: int) -> tuple[int, ...]:
     """A tuple as long as the best group size: numba knows a tuple's length when it compiles."""
-    return (0,) * (16 if n_runs >= 16 else 10 if n_runs >= 10 else 4 if n_runs >= 4 else 1)
+    return (0,) * next(width for width in (WIDEST, 10, 4, 1) if width <= n_runs)
 
 
 class _Sized(types.Type):

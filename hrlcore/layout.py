@@ -62,10 +62,10 @@ class Layout:
 
         # Each subMDP reads a label's value from its own state behind that label, exits included.
         self._rows, slot = spans(np.repeat(widths[kind], A))
-        self._cells = self.cell_offsets[self.pairs.ravel()[self._rows]] + slot
-        self._targets = maps.behind(
-            maps.partition[self._rows // A], self.label_of_cell[self._cells]
-        )
+        cells = self.cell_offsets[self.pairs.ravel()[self._rows]] + slot
+        targets = maps.behind(maps.partition[self._rows // A], self.label_of_cell[cells])
+        order = np.lexsort((targets, self._rows))  # so that rounding does not depend on the labels
+        self._cells, self._targets = cells[order], targets[order]
 
     @staticmethod
     def n_slots(task: Task, maps: Maps) -> int:

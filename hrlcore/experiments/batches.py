@@ -13,6 +13,7 @@ from hrlcore.agents.base import Agent
 from hrlcore.checks import Array, memory_limit, require_memory, whole
 from hrlcore.experiments.cache import describe_agent
 from hrlcore.experiments.loop import built_in, bytes_per_run, interact
+from hrlcore.lanes import WIDEST
 from hrlcore.mdp import MDP
 from hrlcore.task import Task
 
@@ -75,12 +76,13 @@ class Job:
             groups.setdefault(kinds[run.agent], []).append(run)
         task = Task.of(self.mdp, self.episodes)
         sized = [(bytes_per_run(self.agents[g[0].agent], task), g) for g in groups.values()]
-        for size, group in sorted(sized, key=lambda pair: -pair[0] * len(pair[1])):  # slow first
+        # Agents differ in cost, so workers finish together only if each takes many batches.
+        share = -(-len(runs) // workers)
+        wanted = share if workers == 1 else min(share, WIDEST * max(share // (8 * WIDEST), 1))
+        for size, group in sorted(sized, key=lambda pair: -pair[0]):  # slow first
             require_memory(size, "one run of this agent")
-            most = int(np.clip(min(BATCH_BYTES, memory_limit()) // size, 1, BATCH_RUNS))
-            parts = max(-(-len(group) // most), -(-workers * len(group) // len(runs)))
-            for part in np.array_split(np.arange(len(group)), min(parts, len(group))):
-                yield [group[i] for i in part]
+            most = int(min(wanted, BATCH_RUNS, max(min(BATCH_BYTES, memory_limit()) // size, 1)))
+            yield from (group[first : first + most] for first in range(0, len(group), most))
 
     def _batch(self, runs: list[Run]) -> "_Batch":
         """Gives the runs one agent, which holds an array for each setting that can differ."""

@@ -14,7 +14,7 @@ from hrlcore.experiments.results import Result
 from hrlcore.experiments.run import Folder, read_seeds, run_all
 from hrlcore.mdp import MDP
 
-MATTERS = 0.1  # the share of regret that an edge's last step must save to be worth extending
+STEEP = 0.1  # the share of regret that an edge's last step must save to be worth extending
 
 
 class Grid:
@@ -77,9 +77,9 @@ class Tuning:
         return saved
 
     @property
-    def edges_that_matter(self) -> list[str]:
-        """The `edges` whose last step saved more than a tenth of the regret."""
-        return [name for name, saved in self.edges.items() if saved > MATTERS]
+    def steep_edges(self) -> list[str]:
+        """The `edges` whose last step saved more than a tenth of the regret: look beyond them."""
+        return [name for name, saved in self.edges.items() if saved > STEEP]
 
     def __repr__(self) -> str:
         regret = self.result.total_regret.mean()

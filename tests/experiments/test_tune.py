@@ -32,7 +32,7 @@ def test_the_winner_and_its_edges():
     assert (inside.best, inside.edges) == ({"x": 0.3, "y": 0}, {})
     assert inside.scores[:, 1] == pytest.approx([3, 1, 3])
     assert edges.edges == pytest.approx({"x": 0.5, "y": 1 - 0.2 / 0.21})
-    assert edges.edges_that_matter == ["x"]
+    assert edges.steep_edges == ["x"]
 
 
 def test_the_winner_is_rerun_on_fresh_seeds(tmp_path):

@@ -8,7 +8,7 @@ from hrlcore.aggregation.equivalence import equivalence
 from hrlcore.aggregation.lumping import lumps
 from hrlcore.aggregation.maps import Maps, find_exits
 from hrlcore.aggregation.nearby import join_nearby
-from hrlcore.checks import flag, number, require_memory
+from hrlcore.checks import Array, flag, number, require_memory
 from hrlcore.mdp import MDP
 
 
@@ -47,27 +47,28 @@ def discover(
         number("reward_tolerance", reward_tolerance, at_least=0),
     )
     require_memory(250 * len(mdp.targets) + 32 * mdp.probabilities.size, "discovery in this MDP")
-    blocks = lumps(mdp) if flag("merge", merge) else np.arange(mdp.n_states)
-    maps = _single_states(mdp, *tolerances)
-    if blocks.max() + 1 < mdp.n_states:
-        merged = _single_states(_quotient(mdp, blocks), *tolerances)
-        # Merging two exits of a state can set it apart from states that it was like before.
-        if merged.n_classes <= maps.n_classes:
-            owners, states = find_exits(mdp, blocks)
-            exits = np.c_[owners, states, merged.psi(owners, blocks[states])]
-            return Discovered(mdp, blocks, merged.classes, merged.labels[blocks], exits)
-    return Discovered(mdp, maps.partition, maps.classes, maps.labels, maps.exits)
-
-
-def _single_states(mdp: MDP, tolerance: float, reward_tolerance: float) -> Maps:
-    """Appendix C's cut: every state is a subMDP, and its other successors are its exits."""
     states = np.arange(mdp.n_states)
-    maps = Maps(states, *equivalence(mdp, states))
-    exact = tolerance == reward_tolerance == 0
-    return maps if exact else join_nearby(mdp, maps, tolerance, reward_tolerance)
+    blocks = lumps(mdp) if flag("merge", merge) else states
+    classes, labels, exits = _single_states(mdp, *tolerances)
+    if (L := blocks.max() + 1) < mdp.n_states:
+        merged = Maps(states[:L], *_single_states(_quotient(mdp, blocks), *tolerances))
+        # Merging two exits of a state can set it apart from states that it was like before.
+        if merged.n_classes <= np.count_nonzero(np.bincount(classes)):
+            owners, outside = find_exits(mdp, blocks)
+            exits = np.c_[owners, outside, merged.psi(owners, blocks[outside])]
+            return Discovered(mdp, blocks, merged.classes, merged.labels[blocks], exits)
+    return Discovered(mdp, states, classes, labels, exits)
 
 
-def _quotient(mdp: MDP, blocks: np.ndarray) -> MDP:
+def _single_states(mdp: MDP, tolerance: float, reward_tolerance: float) -> tuple[Array, ...]:
+    """Classes, labels and exits for Appendix C's cut, in which every state is a subMDP."""
+    states = np.arange(mdp.n_states)
+    if tolerance == reward_tolerance == 0:
+        return equivalence(mdp, states)
+    return join_nearby(mdp, Maps(states, *equivalence(mdp, states)), tolerance, reward_tolerance)
+
+
+def _quotient(mdp: MDP, blocks: Array) -> MDP:
     """The MDP whose states are the blocks, each behaving like its first member."""
     first, A = np.unique(blocks, return_index=True)[1], mdp.n_actions
     rows = (first[:, None] * A + np.arange(A)).ravel()

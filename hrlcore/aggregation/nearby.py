@@ -13,8 +13,10 @@ from hrlcore.mdp import MDP
 EXACT_LABELS = 5  # L1 distances are exact over so many labels, and bounded from above beyond
 
 
-def join_nearby(mdp: MDP, maps: Maps, tolerance: float, reward_tolerance: float) -> Maps:
-    """Coarser classes, within which ε_p and ε_r stay inside the tolerances."""
+def join_nearby(
+    mdp: MDP, maps: Maps, tolerance: float, reward_tolerance: float
+) -> tuple[Array, Array, Array]:
+    """Coarser classes, with their labels and exits, in which ε_p and ε_r stay inside the tolerances."""
     A, M, N, steps = mdp.n_actions, maps.max_size, maps.n_classes, len(mdp.probabilities)
     require_memory(24.0 * N * steps * A * (M + 16), "discovery within a tolerance")
     leaders = np.unique(maps.classes, return_index=True)[1]
@@ -44,7 +46,7 @@ def join_nearby(mdp: MDP, maps: Maps, tolerance: float, reward_tolerance: float)
     owners, states, labels = maps.exits.T
     exits = np.c_[owners, states, np.argsort(order, axis=1)[maps.classes[owners], labels]]
     _, first, classes = np.unique(groups[maps.classes], return_index=True, return_inverse=True)
-    return Maps(maps.partition, first[classes], maps.labels, exits)
+    return first[classes], maps.labels, exits
 
 
 def _split(groups: Array, points: Array, n_sums: int, limit: float) -> Array:

@@ -128,38 +128,34 @@ def test_an_agent_is_loaded_from_a_file_afresh(tmp_path):
 
 
 SCRIPT = '''
-import importlib, pathlib, sys
+import importlib, pathlib
 import numpy as np
 import hrlcore as hrl
 from hrlcore.plots.curves import learning_curves
 
-SOURCE = """
-import numpy as np
+CELL = """
 class Mine:
     def __init__(self, action): self.action = action
     def reset(self, task, rng): self.shape = task.horizon, task.n_states
-    def policy(self): return np.full(self.shape, {})
+    def policy(self): return np.full(self.shape, self.action ^ ({} & helper.FLIP))
     def update(self, states, actions): pass
 """
 mdp = hrl.envs.riverswim(4)
-for edit, best in (("self.action", 1), ("1 - self.action", 0)):
-    if sys.argv[1] == "main":
-        exec(SOURCE.format(edit))
-    else:
-        pathlib.Path("mine.py").write_text(SOURCE.format(edit))
-        importlib.invalidate_caches()
-        Mine = importlib.reload(importlib.import_module("mine")).Mine
-    assert (Mine.__module__ == "__main__") == (sys.argv[1] == "main")
+for flip in (0, 1):  # the actions swap only if the edits to the class and its helper both arrive
+    pathlib.Path("helper.py").write_text(f"FLIP = {bool(flip)}")
+    importlib.invalidate_caches()
+    helper = importlib.reload(importlib.import_module("helper"))
+    exec(CELL.format(flip))
+    assert Mine.__module__ == "__main__"
     tuned = hrl.tune(mdp, {"mine": hrl.Grid(Mine, action=[0, 1])}, 5, n_jobs=2, cache="runs")
-    assert tuned["mine"].best == {"action": best}, tuned
-    serial = hrl.run(mdp, Mine(best), 5, range(10))
+    assert tuned["mine"].best == {"action": 1 - flip}, tuned
+    serial = hrl.run(mdp, Mine(1 - flip), 5, range(10))
     assert np.array_equal(tuned["mine"].result.returns, serial.returns)
     drawn = learning_curves(tuned).axes[0].lines[0].get_ydata()
     assert np.allclose(drawn, serial.returns.mean(axis=0))
 '''
 
 
-@pytest.mark.parametrize("home", ["main", "module"])
-def test_an_edited_agent_is_tuned_in_parallel_and_plotted_afresh(home, tmp_path):
-    command = [sys.executable, "-c", SCRIPT, home]
+def test_an_edited_agent_in_main_is_tuned_in_parallel_and_plotted_afresh(tmp_path):
+    command = [sys.executable, "-c", SCRIPT]
     subprocess.run(command, check=True, cwd=tmp_path, env=os.environ | {"MPLBACKEND": "agg"})

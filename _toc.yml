@@ -1,6 +1,3 @@
-# Order: intro, mdps, rank, aggregation, uchrl, regret, experiments, claims, own_mdp, own_agent,
-# adaptive, teaching, slides, live; then reference/ notation, departures, library, api, building,
-# performance, architecture.
 format: jb-book
 root: book/intro
 parts:
@@ -12,13 +9,25 @@ parts:
       - file: book/uchrl
       - file: book/regret
       - file: book/repairs
+      - file: book/experiments
+      - file: book/claims
   - caption: Beyond the paper
     chapters:
       - file: book/own_mdp
       - file: book/own_agent
       - file: book/adaptive
+  - caption: Teaching
+    chapters:
+      - file: book/teaching
+      - file: book/slides
+      - file: book/live
   - caption: Reference
     chapters:
+      - file: book/reference/notation
+      - file: book/reference/departures
+      - file: book/reference/library
       - file: book/reference/own
       - file: book/reference/api
       - file: book/reference/building
+      - file: book/reference/performance
+      - file: book/reference/architecture

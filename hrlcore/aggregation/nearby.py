@@ -16,7 +16,7 @@ EXACT_LABELS = 5  # L1 distances are exact over so many labels, and bounded from
 def join_nearby(
     mdp: MDP, maps: Maps, tolerance: float, reward_tolerance: float
 ) -> tuple[Array, Array, Array]:
-    """Coarser classes, with their labels and exits, in which ε_p and ε_r stay inside the tolerances."""
+    """Coarser classes, with their labels and exits, that keep ε_p and ε_r within tolerance."""
     A, M, N, steps = mdp.n_actions, maps.max_size, maps.n_classes, len(mdp.probabilities)
     require_memory(24.0 * N * steps * A * (M + 16), "discovery within a tolerance")
     leaders = np.unique(maps.classes, return_index=True)[1]

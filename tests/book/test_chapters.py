@@ -28,7 +28,7 @@ def test_a_notebook_is_in_the_contents_and_holds_accepted_outputs(name):
         assert cell.outputs == clean.outputs, advice
 
 
-@pytest.mark.parametrize("name", [name for name in NOTEBOOKS if name != "slides"])
+@pytest.mark.parametrize("name", NOTEBOOKS)
 def test_every_parameter_is_checked_in_the_next_cell(name):
     cells = code_cells(read(name))
     (place,) = [i for i, cell in enumerate(cells) if "parameters" in cell.metadata.get("tags", [])]

@@ -55,8 +55,9 @@ def _pieces(cell: NotebookNode, slides: bool) -> Iterator[NotebookNode]:
     if cell.cell_type != "code" or "hide-cell" in tags:
         yield cell
         return
-    hidden = (slides or _only_writes(cell.source)) and "show-input" not in tags
-    pieces = [new_code_cell(cell.source, metadata={"tags": tags + ["remove-input"] * hidden})]
+    if (slides or _only_writes(cell.source)) and "show-input" not in tags:
+        tags = sorted({*tags, "remove-input"})
+    pieces = [new_code_cell(cell.source, metadata={"tags": tags})]
     for output in [] if "remove-output" in tags else cell.outputs:
         if text := _markdown(output):
             pieces.append(new_markdown_cell(text))

@@ -96,6 +96,7 @@ def test_computed_prose_becomes_text_and_a_solution_is_folded():
     printed = new_output("stream", text="2")
     cells = [
         new_code_cell("say('...')", outputs=[prose]),
+        new_code_cell("say('')", metadata={"tags": ["remove-input"]}),
         new_markdown_cell("Add.", metadata={"tags": ["solution"]}),
         new_code_cell("x = 2", outputs=[prose, printed], metadata={"tags": ["solution"]}),
     ]

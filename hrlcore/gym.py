@@ -20,7 +20,10 @@ Outcome = tuple[float, int, float, bool]  # probability, next state, reward, ter
 DEFAULTS: dict[str, dict[str, Any]] = {
     "crosscurrent": {"eps_p": 0.1},
     "islands": {"states": 12, "width": 3},
+    "mixed_river": {"blocks": (0, 1, 1, 0)},
+    "random_layout": {"world": "16 blocks, two kinds"},
     "ring": {"states": 12, "width": 3},
+    "rooms": {"turns": ((0, 1), (1, 0))},
 }
 
 

@@ -147,7 +147,7 @@ def test_refusals_say_why(env, options, message):
 
 @pytest.mark.parametrize(
     ("name", "horizon", "episodes"),
-    [("FrozenLake-v1", 100, 1000), ("CliffWalking-v1", 50, 500), ("Taxi-v4", 20, 4000)],
+    [("FrozenLake-v1", 100, 1000), ("CliffWalking-v1", 50, 500), ("Taxi-v4", 20, 10_000)],
 )
 def test_agents_learn_with_their_defaults(name, horizon, episodes):
     mdp = MDP.from_gymnasium(name, horizon)

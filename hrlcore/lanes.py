@@ -33,7 +33,7 @@ def compiled(function: Callable[..., Any]) -> Callable[..., Any]:
     """Compile with numba and keep the machine code on disk. No fast-math: it flips argmaxes."""
     name = function.__qualname__
     function.__qualname__ += f"_{_VERSION}"  # read once, as the name of the cache file
-    dispatcher = numba.njit(cache=True, error_model="numpy")(function)
+    dispatcher: Any = numba.njit(cache=True, error_model="numpy")(function)
     function.__qualname__ = dispatcher.__qualname__ = name
     return dispatcher
 

@@ -9,24 +9,28 @@ Nothing here concerns reinforcement learning, and no index is checked.
 """
 
 import hashlib
+import math
 import operator
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import numba
+import numpy as np
 from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import models, overload, register_model
 
+from hrlcore.checks import Array
+
 intrinsic: Any = numba.extending.intrinsic  # its annotations count the hidden first argument
 
-WIDEST = 16  # runs in a group; more gain nothing
+WIDEST = 32  # runs in a group; more gain nothing
 
 # numba notices edits to a function's own file only; these files are compiled into others too.
-_HERE = Path(__file__).parent
-_SHARED = b"".join((_HERE / f"{n}.py").read_bytes() for n in ("lanes", "planning", "regression"))
-_VERSION = hashlib.sha256(_SHARED).hexdigest()[:12]
+_SHARED = ("lanes.py", "regression.py", "agents/sampling.py")
+_SOURCE = b"".join((Path(__file__).parent / name).read_bytes() for name in _SHARED)
+_VERSION = hashlib.sha256(_SOURCE).hexdigest()[:12]
 
 
 def compiled(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -40,7 +44,14 @@ def compiled(function: Callable[..., Any]) -> Callable[..., Any]:
 
 def lanes_for(n_runs: int) -> tuple[int, ...]:
     """A tuple as long as the best group size: numba knows a tuple's length when it compiles."""
-    return (0,) * next(width for width in (WIDEST, 10, 4, 1) if width <= n_runs)
+    return (0,) * next(width for width in (WIDEST, 16, 10, 4, 1) if width <= n_runs)
+
+
+def zeros(shape: tuple[int, ...]) -> Array:
+    """Like `np.zeros`, but starting on a cache line, so that a vector does not straddle two."""
+    padded = np.zeros(math.prod(shape) + 8)
+    skip = -padded.ctypes.data % 64 // 8
+    return padded[skip : skip - 8].reshape(shape)
 
 
 class _Sized(types.Type):
@@ -62,10 +73,14 @@ def _floats(width: int) -> ir.VectorType:
     return ir.VectorType(ir.DoubleType(), 1 << (width - 1).bit_length())
 
 
+def _picked(builder: Any, vector: Any, places: list[int]) -> Any:
+    """The numbers at these places of a vector. The place after its last holds 0."""
+    mask = ir.VectorType(ir.IntType(32), len(places))(places)
+    return builder.shuffle_vector(vector, vector.type(None), mask)
+
+
 def _resized(builder: Any, vector: Any, size: int) -> Any:
-    """The first `size` numbers of a vector, starting over if it has fewer."""
-    places = [i % vector.type.count for i in range(size)]
-    return builder.shuffle_vector(vector, vector, ir.VectorType(ir.IntType(32), size)(places))
+    return _picked(builder, vector, [min(i, vector.type.count) for i in range(size)])
 
 
 register_model(_Group)(lambda m, t: models.PrimitiveModel(m, t, ir.IntType(64)))
@@ -88,7 +103,7 @@ def _as_vector(context: Any, builder: Any, value: Any, kind: Any, width: int) ->
         return value
     number = context.cast(builder, value, kind, types.float64)
     one = builder.insert_element(_floats(1)(ir.Undefined), number, ir.IntType(32)(0))
-    return _resized(builder, one, _floats(width).count)
+    return _picked(builder, one, [0] * _floats(width).count)
 
 
 @intrinsic
@@ -111,6 +126,18 @@ def sqrt(typing: Any, x: Any) -> Any:
         return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), args)
 
     return x(x), build
+
+
+@intrinsic
+def anywhere(typing: Any, x: Any) -> Any:
+    """Whether x is positive in some run."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        own = _resized(builder, args[0], x.width)
+        bits = builder.bitcast(builder.fcmp_ordered(">", own, own.type(None)), ir.IntType(x.width))
+        return builder.icmp_unsigned("!=", bits, bits.type(0))
+
+    return types.boolean(x), build
 
 
 def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:

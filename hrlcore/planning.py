@@ -10,10 +10,8 @@ These loops trust their indices. Callers outside the package use `hrlcore.values
 
 from typing import NamedTuple
 
-import numpy as np
-
 from hrlcore.checks import Array
-from hrlcore.lanes import compiled, group, repeat
+from hrlcore.lanes import anywhere, compiled, group, repeat
 
 
 class Wiring(NamedTuple):
@@ -23,12 +21,6 @@ class Wiring(NamedTuple):
     targets: Array  # the state that each entry leads to
     cells: Array  # where its probability is in the table of rows
     pairs: Array  # where each row's bonus is in the table of bonuses
-
-
-@compiled
-def zeros(shape: tuple[int, ...]) -> Array:
-    """Like `np.zeros`, but aligned for vector instructions."""
-    return np.zeros(shape)
 
 
 @compiled
@@ -92,11 +84,12 @@ def evaluate(
             for s in range(n_states):
                 value = total = repeat(0.0, runs)
                 for a in range(n_actions):
-                    row = s * n_actions + a
+                    row, weight = s * n_actions + a, policy[h, s, a, runs]
+                    if not anywhere(weight):
+                        continue
                     q = repeat(r[s, a], runs)
                     for e in range(offsets[row], offsets[row + 1]):
                         q += p[e] * v_next[targets[e], runs]
-                    weight = policy[h, s, a, runs]
                     value += weight * q
                     total += weight
                 v_now[s, runs] = value / total

@@ -10,9 +10,8 @@ from typing import Any
 import numpy as np
 
 from hrlcore.checks import Array, frozen, numbers
-from hrlcore.lanes import compiled
+from hrlcore.lanes import compiled, zeros
 from hrlcore.layout import Layout
-from hrlcore.planning import zeros
 from hrlcore.task import Episodes
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from hrlcore import planning
 from hrlcore.checks import Array, frozen, indices, require_memory
-from hrlcore.lanes import lanes_for
+from hrlcore.lanes import lanes_for, zeros
 from hrlcore.layout import Layout
 from hrlcore.task import Episodes, Task
 
@@ -54,8 +54,8 @@ class Greedy(Agent):
         self.task, self.rngs, self.lanes = task, rngs, lanes_for(len(rngs))
         self.steps = 1 if self.pool_steps else task.horizon  # how many models are learned
         self.floor, self.ceiling = -np.inf, np.full(task.horizon, float(task.horizon))
-        self._Q = planning.zeros((1, 1, task.n_actions, len(rngs)))
-        self._V = planning.zeros((2, task.n_states, len(rngs)))
+        self._Q = zeros((1, 1, task.n_actions, len(rngs)))
+        self._V = zeros((2, task.n_states, len(rngs)))
         self._greedy = np.zeros((*task.rewards.shape, len(rngs)), np.uint8)
 
     @abstractmethod

@@ -1,17 +1,16 @@
 """LSVI-PHE (Ishfaq et al., 2021), with known rewards."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
-from scipy.special import ndtri
 
 from hrlcore.agents.base import Rngs
 from hrlcore.agents.ridge import Ridge, read_radius
+from hrlcore.agents.sampling import best_of, levels
 from hrlcore.checks import Array, whole
-from hrlcore.lanes import compiled
-from hrlcore.planning import Wiring, zeros
+from hrlcore.lanes import compiled, zeros
+from hrlcore.planning import Wiring
 from hrlcore.regression import FeatureRegression
 from hrlcore.task import Task
 
@@ -48,10 +47,7 @@ class LSVIPHE(Ridge):
                 z = rng.standard_normal((H, model.whitened.shape[-1], self.samples))
                 self._noise[..., run] = model.beta[run] * (model.whitened[:, run] @ z).max(axis=-1)
         else:
-            words = np.array(
-                [rng.bit_generator.random_raw(H * n_pairs // 4 + 1) for rng in self.rngs]
-            )
-            _scale(words.view(np.uint16), best_of(self.samples), model.bonus, self._noise)
+            _scale(levels(self.rngs, H * n_pairs), best_of(self.samples), model.bonus, self._noise)
         return super().policy()
 
     def tables(self) -> tuple[Wiring, Array, Array]:
@@ -63,13 +59,6 @@ class LSVIPHE(Ridge):
         )
         per_pair = 12 if self.features is None else 8 + 8 * self.samples
         return super().bytes_per_run(task) + per_pair * task.rewards.size + 8 * draws
-
-
-@lru_cache(16)
-def best_of(samples: int) -> Array:
-    """The 2¹⁶ equally likely quantiles of the largest of so many standard normal draws."""
-    levels = (np.arange(2**16) + 0.5) / 2**16
-    return -ndtri(-np.expm1(np.log(levels) / samples)).astype(np.float32)
 
 
 @compiled

@@ -6,9 +6,8 @@ import numpy as np
 from scipy import sparse
 
 from hrlcore.checks import Array, frozen
-from hrlcore.lanes import compiled, group, repeat, sqrt
+from hrlcore.lanes import compiled, group, repeat, sqrt, zeros
 from hrlcore.layout import offsets_of, spans
-from hrlcore.planning import zeros
 from hrlcore.regression import rank_one_update
 from hrlcore.task import Task
 

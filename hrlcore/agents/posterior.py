@@ -3,15 +3,17 @@
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 from numba.typed import List
 
 from hrlcore.agents.base import Rngs, TablePlanner
+from hrlcore.agents.sampling import best_of, gammas, levels
 from hrlcore.agents.uchrl import read_aggregation
 from hrlcore.aggregation import Aggregation, Maps
 from hrlcore.checks import Array, flag, number
-from hrlcore.lanes import compiled
+from hrlcore.lanes import compiled, zeros
 from hrlcore.layout import Layout
-from hrlcore.planning import Wiring, zeros
+from hrlcore.planning import Wiring
 from hrlcore.regression import Counts
 from hrlcore.task import Episodes, Task
 
@@ -48,7 +50,8 @@ class PSRL(TablePlanner):
         self._rngs = List(rngs)
 
     def policy(self) -> Array:
-        _draw(self._rngs, self.layout.cell_offsets, self.data.counts, *self._belief, self._rows)
+        luck = self._rngs, levels(self.rngs, 2 * self.steps * self.layout.n_cells), best_of(1)
+        _draw(*luck, self.layout.cell_offsets, self.data.counts, *self._belief, self._rows)
         return super().policy()
 
     def tables(self) -> tuple[Wiring, Array, Array]:
@@ -60,7 +63,7 @@ class PSRL(TablePlanner):
     def bytes_per_run(self, task: Task) -> float:
         steps = 1 if self.pool_steps else task.horizon
         cells = task.n_actions * Layout.n_slots(task, self.maps(task))
-        return 16.0 * steps * cells + task.rewards.size
+        return 24.0 * steps * cells + task.rewards.size
 
 
 @dataclass(eq=False)
@@ -80,19 +83,28 @@ class PSHRL(PSRL):
 
 @compiled
 def _draw(
-    rngs: Any, offsets: Array, counts: Array, prior: Array, weight: Array, rows: Array
+    rngs: Any,
+    draws: Array,
+    normals: Array,
+    offsets: Array,
+    counts: Array,
+    prior: Array,
+    weight: Array,
+    rows: Array,
 ) -> None:
     """A Dirichlet draw for every row: independent gamma variables, divided by their sum."""
-    for h in range(len(counts)):
-        for run in range(len(rngs)):
-            rng = rngs[run]
+    steps, n_cells, n_runs = counts.shape
+    shapes, drawn = np.empty(n_cells), np.empty(n_cells)
+    for h in range(steps):
+        for run in range(n_runs):
+            for cell in range(n_cells):
+                shapes[cell] = prior[run] + weight[run] * counts[h, cell, run]
+            gammas(rngs[run], draws[run, 2 * h * n_cells :], normals, shapes, drawn)
             for pair in range(len(offsets) - 1):
                 start, end, total = offsets[pair], offsets[pair + 1], 0.0
                 for cell in range(start, end):
-                    shape = prior[run] + weight[run] * counts[h, cell, run]
-                    rows[h, cell, run] = rng.standard_gamma(shape)
-                    total += rows[h, cell, run]
+                    total += drawn[cell]
                 if total == 0:  # all underflowed, so one of them dwarfs the rest
-                    rows[h, start + int(rng.random() * (end - start)), run] = total = 1.0
+                    drawn[start + int(rngs[run].random() * (end - start))] = total = 1.0
                 for cell in range(start, end):
-                    rows[h, cell, run] /= total
+                    rows[h, cell, run] = drawn[cell] / total

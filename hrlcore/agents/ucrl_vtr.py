@@ -9,7 +9,7 @@ from hrlcore.agents.base import Greedy, Rngs
 from hrlcore.agents.mixture import Mixture, learn, plan
 from hrlcore.agents.ridge import read_lam, read_radius
 from hrlcore.checks import Array, flag
-from hrlcore.planning import zeros
+from hrlcore.lanes import zeros
 from hrlcore.regression import read_features
 from hrlcore.task import Episodes, Task
 
@@ -55,9 +55,8 @@ class UCRLVTR(Greedy):
         if published:
             self._beta = np.zeros((task.horizon, len(rngs)))
         else:
-            self._beta = self.each_run(BETA * task.reward_gap if self.beta is None else self.beta)[
-                None
-            ]
+            beta = BETA * task.reward_gap if self.beta is None else self.beta
+            self._beta = self.each_run(beta)[None]
         self.theta, self.roots = self.mixture.prior(
             self.steps, lam, self.sum_to_one and self.features is None
         )

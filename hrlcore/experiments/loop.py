@@ -11,7 +11,7 @@ from hrlcore import planning
 from hrlcore.agents.base import Agent
 from hrlcore.agents.single import OneByOne
 from hrlcore.checks import Array, frozen, indices, require_memory, whole
-from hrlcore.lanes import lanes_for
+from hrlcore.lanes import lanes_for, zeros
 from hrlcore.layout import spans
 from hrlcore.mdp import MDP
 from hrlcore.task import Episodes, Task
@@ -61,7 +61,7 @@ def interact(
 
     true = mdp.offsets, mdp.targets, mdp.probabilities, mdp.rewards
     best, move_of_entry, trusted = optimal_start_values(mdp), _moves(mdp), built_in(agent)
-    V, lanes, runs = planning.zeros((2, S, n_runs)), lanes_for(n_runs), np.arange(n_runs)
+    V, lanes, runs = zeros((2, S, n_runs)), lanes_for(n_runs), np.arange(n_runs)
     played = Episodes(*(np.zeros((n, n_runs), np.uint32) for n in (H + 1, H, H)))
     returns, start_cdf = np.zeros(n_runs), np.cumsum(mdp.start)
 

@@ -32,30 +32,36 @@ def guess_ahead(
     door ahead opens while the guess underfoot is still right. The bonus rises with the distance
     from any visited state, which draws the agent on. Only the runs in `rngs` guess.
     """
-    jobs = [
-        (run, family, seats[run])
-        for family, seats in zip(belief.families, belief.seats, strict=True)
-        for run in np.flatnonzero(seats.min(axis=1) < 0).tolist()
-        if run in rngs and _mostly_repeats(seats[run])
+    guessing = [
+        [run for run in rngs if seats[run].min() < 0 and _mostly_repeats(seats[run])]
+        for seats in belief.seats
     ]
-    if not jobs:
+    if not any(guessing):
         return rows, bonus
     H, pair_of = task.horizon, belief.data.layout.pairs
     rows, bonus = (table[np.arange(H) % len(table)] for table in (rows, bonus))
     visited = belief.data.visits()[0, pair_of].any(axis=1)
-    for run, (_, pairs, cells, _), seats in jobs:
-        known, depth = np.flatnonzero(visited[:, run]), np.zeros(bonus.shape[1])
-        moves = dijkstra(task.successors, indices=known, unweighted=True, min_only=True)
-        depth[pair_of] = np.minimum(moves, H)[:, None]
-        new, examples = np.flatnonzero(seats < 0), np.unique(seats, return_index=True)[1][1:]
-        lead = depth[pairs[new]].min(axis=1).astype(int) * patience // LEAD
-        turn = (np.arange(H)[:, None] + lead) // patience
-        guesses = examples[
-            (turn + rngs[run].integers(len(examples), size=len(new))) % len(examples)
-        ]
-        least = task.reward_gap * depth / (depth + HALFWAY)
-        _copy(new, guesses, cells, np.zeros(rows.shape[1]), rows, run)
-        _copy(new, guesses, pairs, least, bonus, run)
+    for (_, pairs, cells, _), seats, runs in zip(
+        belief.families, belief.seats, guessing, strict=True
+    ):
+        if not runs:
+            continue
+        # Whom each member passes for, (runs, members, H): itself, unless it is new.
+        guesses = np.tile(np.arange(len(pairs), dtype=np.uint32)[:, None], (len(seats), 1, H))
+        least = np.zeros(bonus.shape[1:])
+        for run in runs:
+            known, depth = np.flatnonzero(visited[:, run]), np.zeros(len(least))
+            moves = dijkstra(task.successors, indices=known, unweighted=True, min_only=True)
+            depth[pair_of] = np.minimum(moves, H)[:, None]
+            new = np.flatnonzero(seats[run] < 0)
+            examples, ahead = np.unique(seats[run], return_index=True)[1][1:], depth[pairs[new]]
+            lead = ahead.min(axis=1, keepdims=True).astype(int) * patience // LEAD
+            first = rngs[run].integers(len(examples), size=(len(new), 1))
+            turn = first + (np.arange(H) + lead) // patience
+            guesses[run, new] = examples[turn % len(examples)]
+            least[pairs[new], run] = task.reward_gap * ahead / (ahead + HALFWAY)
+        _copy(guesses, cells, np.zeros(rows.shape[1:]), rows)
+        _copy(guesses, pairs, least, bonus)
     return rows, bonus
 
 
@@ -66,8 +72,12 @@ def _mostly_repeats(seats: Array) -> bool:
 
 
 @compiled
-def _copy(new: Array, guesses: Array, places: Array, least: Array, table: Array, run: int) -> None:
+def _copy(guesses: Array, places: Array, least: Array, table: Array) -> None:
     for h in range(len(table)):
-        for n, i in enumerate(new):
-            for j, place in enumerate(places[i]):
-                table[h, place, run] = max(table[h, places[guesses[h, n], j], run], least[place])
+        for i in range(len(places)):
+            for run in range(len(guesses)):
+                guess = guesses[run, i, h]
+                if guess != i:
+                    for j, place in enumerate(places[i]):
+                        copied = table[h, places[guess, j], run]
+                        table[h, place, run] = max(copied, least[place, run])

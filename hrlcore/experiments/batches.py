@@ -17,8 +17,9 @@ from hrlcore.lanes import WIDEST
 from hrlcore.mdp import MDP
 from hrlcore.task import Task
 
-BATCH_RUNS = 64  # enough to make Python's cost per episode negligible
-BATCH_BYTES = 2e8
+# More runs share Python's cost per episode, but slow down once they outgrow the processor's cache.
+MANY_RUNS, FEW_RUNS = (64, 32), 16
+CACHE_BYTES, BATCH_BYTES = 8e6, 2e8
 
 
 class Run(NamedTuple):
@@ -81,7 +82,8 @@ class Job:
         wanted = share if workers == 1 else min(share, WIDEST * max(share // (8 * WIDEST), 1))
         for size, group in sorted(sized, key=lambda pair: -pair[0]):  # slow first
             require_memory(size, "one run of this agent")
-            most = int(min(wanted, BATCH_RUNS, max(min(BATCH_BYTES, memory_limit()) // size, 1)))
+            fastest = next((n for n in MANY_RUNS if n * size <= CACHE_BYTES), FEW_RUNS)
+            most = int(min(wanted, fastest, max(min(BATCH_BYTES, memory_limit()) // size, 1)))
             yield from (group[first : first + most] for first in range(0, len(group), most))
 
     def _batch(self, runs: list[Run]) -> "_Batch":

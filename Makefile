@@ -35,6 +35,7 @@ benchmark: $(READY)
 	.venv/peer/bin/pip install --quiet -r benchmarks/peer-requirements.txt
 	$(BIN)/python benchmarks/throughput.py .venv/peer/bin/python
 	$(BIN)/python benchmarks/scale.py
+	$(BIN)/python benchmarks/discovery.py
 	$(BIN)/python benchmarks/adaptive.py time
 
 serve: book

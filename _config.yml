@@ -19,7 +19,6 @@ sphinx:
     smartquotes: false
     myst_heading_anchors: 3
     myst_update_mathjax: false
-    nb_merge_streams: true
     nb_code_prompt_show: Show the code
     nb_code_prompt_hide: Hide the code
     templates_path: [book/_ext/templates]

@@ -9,14 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hrlcore.checks import Array, number, whole
-
-
-def read_delta(delta: float) -> float:
-    """A failure probability, strictly between 0 and 1."""
-    if number("delta", delta, above=0) >= 1:
-        raise ValueError(f"delta must be less than 1, not {delta}")
-    return float(delta)
+from hrlcore.checks import Array, number, read_delta, whole
 
 
 def beta(d: int, horizon: int, episodes: int, delta: float = 0.05, C: float = 1.0) -> float:

@@ -46,6 +46,13 @@ def flag(name: str, value: Any) -> bool:
     return bool(value)
 
 
+def read_delta(delta: float) -> float:
+    """A failure probability, strictly between 0 and 1."""
+    if number("delta", delta, above=0) >= 1:
+        raise ValueError(f"delta must be less than 1, not {delta}")
+    return float(delta)
+
+
 def numbers(name: str, value: Any) -> Array:
     """`value` as an array of real numbers, which may share the caller's memory."""
     try:

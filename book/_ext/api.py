@@ -1,72 +1,63 @@
-"""The API reference, as Markdown generated from the package's signatures and docstrings."""
+"""The API reference: each `::: name` line of a page becomes signatures and docstrings."""
 
-import ast
+import inspect
+import pkgutil
 import re
 import textwrap
 from collections.abc import Iterator
-from importlib.resources import files
-from pathlib import Path
+from functools import cached_property
+from types import ModuleType
+from typing import Any
 
 from hrlcore.notebook import escape
 
-Definition = ast.FunctionDef | ast.ClassDef
+
+def api_reference(page: str) -> str:
+    """Expand the lines that name a module, class or function."""
+    return re.sub(r"^::: (\S+)$", lambda line: "\n\n".join(_section(line[1])), page, flags=re.M)
 
 
-def api_reference(package: str) -> str:
-    """One section for each public module of `package`, in the order of its folders."""
-    root = Path(str(files(package)))
-    blocks = []
-    for path in sorted(root.rglob("*.py"), key=lambda path: (path.parent, path.name)):
-        parts = [
-            part for part in path.relative_to(root).with_suffix("").parts if part != "__init__"
-        ]
-        if any(part.startswith("_") for part in parts):
-            continue
-        module = ast.parse(path.read_text(encoding="utf-8"))
-        blocks += [f"## `{'.'.join([package, *parts])}`", _prose(module)]
-        for node in _public(module):
-            blocks += [f"### `{node.name}`", *_entry(node)]
-    return "\n\n" + "\n\n".join(blocks) + "\n"
+def _section(path: str) -> Iterator[str]:
+    found = pkgutil.resolve_name(path)
+    for thing in _exported(found) if isinstance(found, ModuleType) else [found]:
+        yield f"### `{thing.__name__}`"
+        yield from _entry(thing.__name__, thing)
+        for name, member in vars(thing).items() if inspect.isclass(thing) else []:
+            if name[0] != "_" and _is_method(member) and member.__doc__:
+                entry = _entry(f"{thing.__name__}.{name}", getattr(thing, name))
+                yield from ['<div class="member">', *entry, "</div>"]
+    yield ""
 
 
-def _public(parent: ast.Module | ast.ClassDef) -> list[Definition]:
-    return [node for node in parent.body if isinstance(node, Definition) and node.name[0] != "_"]
+def _exported(module: ModuleType) -> list[Any]:
+    """The classes and functions in `__all__`, or else the public ones that the module defines."""
+    own = [n for n, x in vars(module).items() if getattr(x, "__module__", "") == module.__name__]
+    things = [getattr(module, name) for name in getattr(module, "__all__", own) if name[0] != "_"]
+    return [thing for thing in things if inspect.isclass(thing) or inspect.isfunction(thing)]
 
 
-def _entry(node: Definition, owner: str = "") -> Iterator[str]:
-    yield f"```python\n{_signature(node, owner)}\n```"
-    yield _prose(node)
-    if isinstance(node, ast.ClassDef):
-        for member in _public(node):
-            yield from ['<div class="member">', *_entry(member, f"{node.name}."), "</div>"]
+def _is_method(member: Any) -> bool:
+    kinds = property | cached_property | classmethod | staticmethod
+    return inspect.isfunction(member) or isinstance(member, kinds)
 
 
-def _signature(node: Definition, owner: str) -> str:
-    if isinstance(node, ast.ClassDef):
-        bases = f"({', '.join(map(ast.unparse, node.bases))})" if node.bases else ""
-        lines = [f"class {owner}{node.name}{bases}"]
-        for item in node.body:
-            if isinstance(item, ast.AnnAssign) and not ast.unparse(item).startswith("_"):
-                lines.append(f"    {ast.unparse(item)}")
-            elif isinstance(item, ast.FunctionDef) and item.name == "__init__":
-                lines.append(textwrap.indent(_signature(item, ""), "    "))
-        return "\n".join(lines)
-    returns = f" -> {ast.unparse(node.returns)}" if node.returns else ""
-    if any(ast.unparse(decorator).endswith("property") for decorator in node.decorator_list):
-        return f"{owner}{node.name}{returns}"
-    arguments = re.sub(r"^(self|cls)\b(, )?", "", ast.unparse(node.args))
-    text = f"{owner}{node.name}({arguments}){returns}"
-    # Long signatures break between arguments only.
-    text = re.sub(r"(?<!,) ", "\0", text)
-    return textwrap.fill(
-        text, 76, subsequent_indent="    ", break_long_words=False, break_on_hyphens=False
-    ).replace("\0", " ")
+def _entry(name: str, thing: Any) -> list[str]:
+    return [f"```python\n{name}{_arguments(thing)}\n```", _prose(thing.__doc__ or "")]
 
 
-def _prose(node: ast.Module | Definition) -> str:
+def _arguments(thing: Any) -> str:
+    """Names and defaults. The docstring says what each may be, and better than its type."""
+    if not callable(thing) or (inspect.isclass(thing) and issubclass(thing, dict)):
+        return ""
+    given = inspect.signature(thing).parameters.values()
+    bare = inspect.Signature([p.replace(annotation=p.empty) for p in given if p.name != "self"])
+    return textwrap.fill(str(bare), 64, subsequent_indent="    ", break_on_hyphens=False)
+
+
+def _prose(docstring: str) -> str:
     """A docstring is plain text with `code`. Indented or aligned paragraphs keep their layout."""
     blocks = []
-    for paragraph in re.split(r"\n\s*\n", ast.get_docstring(node) or ""):
+    for paragraph in re.split(r"\n\s*\n", inspect.cleandoc(docstring)):
         if re.search(r"^( |>>>)|\S   ", paragraph, re.MULTILINE):
             blocks.append(f"````text\n{textwrap.dedent(paragraph)}\n````")
         else:

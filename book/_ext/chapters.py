@@ -36,9 +36,20 @@ def executed(chapter: Path, build: Path) -> NotebookNode:
     run = nbformat.read(_output(chapter, build), as_version=4)
     for cell, ran in zip(code_cells(notebook), code_cells(run), strict=True):
         cell.execution_count = ran.execution_count
-        cell.outputs = [output for output in ran.outputs if output.get("name") != "stderr"]
+        cell.outputs = _printed_together(ran.outputs)
     notebook.metadata.language_info = run.metadata.language_info
     return notebook
+
+
+def _printed_together(outputs: list[NotebookNode]) -> list[NotebookNode]:
+    """Drop stderr, and join stdout, which arrives in pieces that differ from run to run."""
+    kept: list[NotebookNode] = []
+    for output in outputs:
+        if kept and output.get("name") == kept[-1].get("name") == "stdout":
+            kept[-1].text += output.text
+        elif output.get("name") != "stderr":
+            kept.append(output)
+    return kept
 
 
 def code_cells(notebook: NotebookNode) -> list[NotebookNode]:

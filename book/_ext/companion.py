@@ -74,7 +74,7 @@ def read_page(app: Sphinx, name: str, source: list[str]) -> None:
     if chapter := _chapters(app.env).get(name):
         source[0] = nbformat.writes(page(executed(chapter, _build(app)), slides=name == SLIDES))
     elif name == API:
-        source[0] += api_reference("hrlcore")
+        source[0] = api_reference(source[0])
 
 
 def add_scripts(app: Sphinx, name: str, _: str, context: dict[str, Any], __: Any) -> str | None:

@@ -14,6 +14,7 @@ from PIL import Image
 
 PLOTLY = "application/vnd.plotly.v1+json"
 WRITERS = {"say", "table", "source"}
+PROMPTS = {"code_prompt_show": "Show the parameters", "code_prompt_hide": "Hide the parameters"}
 
 # Neighbouring cells with one of these tags are wrapped together.
 FRAMES = {
@@ -58,6 +59,8 @@ def _pieces(cell: NotebookNode, slides: bool) -> Iterator[NotebookNode]:
     if (slides or _only_writes(cell.source)) and "show-input" not in tags:
         tags = sorted({*tags, "remove-input"})
     pieces = [new_code_cell(cell.source, metadata={"tags": tags})]
+    if "parameters" in tags:
+        pieces[0].metadata.mystnb = PROMPTS
     for output in [] if "remove-output" in tags else cell.outputs:
         if text := _markdown(output):
             pieces.append(new_markdown_cell(text))

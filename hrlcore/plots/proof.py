@@ -25,7 +25,7 @@ def _graph(ax: Axes, boxes: Mapping[str, Box], arrows: list[tuple[str, str]]) ->
     ax.set_axis_off()
 
 
-def lemma_map() -> Figure:
+def lemma_map(wide: bool = False) -> Figure:
     """Which lemma uses which, coloured by role: statistics, planning, and adding up."""
     boxes = {
         "G.1": (0, 5, "G.1\nself-normalised\nsums", GREY),
@@ -49,7 +49,10 @@ def lemma_map() -> Figure:
         "F.8": ["F.1", "F.6", "F.7"],
         "Theorem": ["F.5", "F.8", "Azuma"],
     }
-    figure, ax = plt.subplots(figsize=(5.6, 6.4))
+    if wide:  # one line to a box
+        for name, (x, y, text, color) in boxes.items():
+            boxes[name] = x, y, text.replace("\n", ": ", 1).replace("\n", " "), color
+    figure, ax = plt.subplots(figsize=(10.5, 4.2) if wide else (5.6, 6.4))
     _graph(ax, boxes, [(tail, head) for head, tails in uses.items() for tail in tails])
     ax.set(xlim=(-0.5, 2.5), ylim=(-0.45, 5.45))
     return figure

@@ -21,13 +21,14 @@ from hrlcore.rank import DimensionBound
 PALE, COVERED = "#F3F3F3", "#CFE6F5"
 
 
-def four_environments() -> Figure:
+def four_environments(wide: bool = False) -> Figure:
     """Examples 1 to 4, each with the states that one row of its kernel reaches."""
-    figure, axes = plt.subplots(2, 2, figsize=(6.6, 6.6), gridspec_kw={"hspace": 0.06})
-    _gridworld(axes[0, 0])
-    _navigation(axes[0, 1])
-    _board(axes[1, 0])
-    _pendulum(axes[1, 1])
+    shape, size = ((1, 4), (11.6, 3.4)) if wide else ((2, 2), (6.6, 6.6))
+    figure, axes = plt.subplots(*shape, figsize=size, gridspec_kw={"hspace": 0.06})
+    _gridworld(axes.flat[0])
+    _navigation(axes.flat[1])
+    _board(axes.flat[2])
+    _pendulum(axes.flat[3])
     return figure
 
 
@@ -99,7 +100,7 @@ def proof_steps(found: DimensionBound) -> go.Figure:
         shade[kept] += P[kept] > 0
         shade[kept[-1:]] += covered & ~before
         picture = go.Heatmap(z=shade, text=text, texttemplate="%{text}", xgap=2, ygap=2, **look)
-        picture.textfont = {"color": style.INK, "size": 13}
+        picture.textfont = {"color": style.INK}
         title = f"{covered.sum()} of {found.entered} columns covered"
         frames.append((count, [picture], {"title.text": title}))
     axis = {"dtick": 1, "showgrid": False, "showline": False, "ticks": ""}

@@ -1,5 +1,6 @@
 """The ledger at a glance: one tile for each claim, coloured by its verdict."""
 
+import re
 import textwrap
 from collections.abc import Sequence
 from html import escape
@@ -23,6 +24,13 @@ LOOKS = {
 COLUMNS = 4
 
 
+def subscripts(text: str) -> str:
+    """Set the likes of ε_p and d_ψ with a subscript, leaving TeX between dollar signs alone."""
+    return re.sub(
+        r"\$[^$]*\$|(?<=\b\w)_(\w)\b", lambda m: f"<sub>{m[1]}</sub>" if m[1] else m[0], text
+    )
+
+
 def verdict_tiles(claims: Sequence["Claim"]) -> go.Figure:
     """All claims in reading order, with a slider that picks out one verdict at a time."""
     verdicts = [verdict for verdict in LOOKS if any(c.verdict == verdict for c in claims)]
@@ -43,7 +51,7 @@ def verdict_tiles(claims: Sequence["Claim"]) -> go.Figure:
 
 
 def _tiles(claims: Sequence["Claim"], shown: list[str]) -> go.Bar:
-    names = [f"{LOOKS[c.verdict][0]} {c.name}" for c in claims]
+    lines = [textwrap.wrap(f"{LOOKS[c.verdict][0]} {c.name}", 15) for c in claims]
     return go.Bar(
         x=[i % COLUMNS for i in range(len(claims))],
         base=[i // COLUMNS - 0.46 for i in range(len(claims))],
@@ -51,7 +59,7 @@ def _tiles(claims: Sequence["Claim"], shown: list[str]) -> go.Bar:
         width=0.96,
         offset=-0.48,
         marker_color=[LOOKS[c.verdict][1] if c.verdict in shown else "#FAFAFA" for c in claims],
-        text=["<br>".join(escape(line, False) for line in textwrap.wrap(n, 14)) for n in names],
+        text=[subscripts("<br>".join(escape(line, False) for line in name)) for name in lines],
         textfont={"size": 12, "color": ["#222" if c.verdict in shown else "#BBB" for c in claims]},
         textposition="inside",
         insidetextanchor="middle",

@@ -5,8 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hrlcore.aggregation.errors import averaged
-from hrlcore.bounds import read_delta
-from hrlcore.checks import Array
+from hrlcore.checks import Array, read_delta
 from hrlcore.proof.recording import Recording
 from hrlcore.values import optimal_q_values, optimal_start_values
 

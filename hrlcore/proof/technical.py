@@ -6,8 +6,7 @@ from itertools import combinations
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from hrlcore.bounds import read_delta
-from hrlcore.checks import Array, whole
+from hrlcore.checks import Array, read_delta, whole
 
 
 def self_normalized_escapes(delta: float, runs: int, steps: int, seed: int = 0) -> int:

@@ -113,14 +113,13 @@ def test_computed_prose_becomes_text_and_a_solution_is_folded():
     assert laid_out[-2].outputs == [printed]
 
 
-def test_the_api_reference_finds_new_modules_and_keeps_docstrings_plain(tmp_path, monkeypatch):
-    (tmp_path / "sample" / "deep").mkdir(parents=True)
-    (tmp_path / "sample" / "__init__.py").touch()
-    (tmp_path / "sample" / "deep" / "new.py").write_text(
+def test_the_api_reference_lists_public_names_and_keeps_docstrings_plain(tmp_path, monkeypatch):
+    (tmp_path / "sample.py").write_text(
+        "from textwrap import fill\n"
         'def value(x: int = 1) -> float:\n    """V* and Q* of `a*b`."""\ndef _hidden(): ...'
     )
     monkeypatch.syspath_prepend(tmp_path)
-    text = api_reference("sample")
-    assert "## `sample.deep.new`" in text and "value(x: int=1) -> float" in text
-    assert r"V\* and Q\* of `a*b`" in text
-    assert "_hidden" not in text
+    text = api_reference("# Title\n\n::: sample\n\n::: hrlcore.agents.UCHRL")
+    assert "value(x=1)" in text and r"V\* and Q\* of `a*b`" in text
+    assert "_hidden" not in text and "fill" not in text
+    assert "pool_steps=False" in text  # inherited

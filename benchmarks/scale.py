@@ -1,6 +1,6 @@
 """Every public feature on a small and a large input, growth, start-up, two cores and Ctrl-C.
 
-    python benchmarks/scale.py [features] [growth] [million] [start] [cores] [interrupt]
+    python benchmarks/scale.py [features] [growth] [million] [start] [cores] [interrupt] [limit]
 
 Times are wall-clock with compiled code at hand, unless a row says otherwise. Needs Linux or macOS.
 """
@@ -170,7 +170,21 @@ hrl.run(*job, n_jobs={n_jobs}, cache={folder!r})"""
             print(f"Ctrl-C with n_jobs={n_jobs}: stopped in {spent:.1f} s, {kept} runs kept")
 
 
+def limit():
+    """The arithmetic of planning and evaluating one episode, at the speed of a matrix product."""
+    mdp, _ = hrl.envs.block_riverswim(8, horizon=104)
+    # Each pass multiplies and adds once per entry. Per row, planning takes 5 more, evaluation 3.
+    operations = mdp.horizon * (4 * len(mdp.targets) + 8 * mdp.n_states * mdp.n_actions)
+    code = """
+import timeit, numpy as np
+x = np.ones((2000, 2000)); print(2 * 2000**3 / min(timeit.repeat(lambda: x @ x, number=1)))"""
+    rate = float(python(code, OPENBLAS_NUM_THREADS="1"))
+    print(
+        f"{operations:,} operations at {rate / 1e9:.0f} GFLOP/s: {1e6 * operations / rate:.1f} µs"
+    )
+
+
 if __name__ == "__main__":
-    parts = {f.__name__: f for f in (features, growth, million, start, cores, interrupt)}
+    parts = {f.__name__: f for f in (features, growth, million, start, cores, interrupt, limit)}
     for name in sys.argv[1:] or parts:
         parts[name]()

@@ -37,6 +37,7 @@ benchmark: $(READY)
 	$(BIN)/python benchmarks/scale.py
 	$(BIN)/python benchmarks/discovery.py
 	$(BIN)/python benchmarks/adaptive.py time
+	$(BIN)/python benchmarks/adaptive.py regret
 
 serve: book
 	$(BIN)/python -m http.server --bind 127.0.0.1 --directory _build/html

@@ -19,7 +19,6 @@ from scipy import sparse
 
 import hrlcore as hrl
 from hrlcore.agents import LSVIUCB, UCHRL
-from hrlcore.experiments import study
 
 
 def seconds(work, *arguments, **keywords):
@@ -147,13 +146,19 @@ hrl.run(mdp, hrl.agents.UCHRL(aggregation), 100, range(10), progress=False)"""
 
 
 def cores():
-    mdp, aggregation = hrl.envs.block_riverswim(8)
-    job = mdp, study.grids(aggregation, False, study.PAPERS_AGENTS), 2000, range(32)
-    hrl.tune(mdp, job[1], 2, range(32), cache=False, progress=False)
-    one, two = (seconds(hrl.tune, *job, n_jobs=n, cache=False, progress=False) for n in (1, 2))
-    print(
-        f"Sweep: {one:.1f} s on one core, {two:.1f} s on two, start-up included: {one / two:.2f}×"
-    )
+    """Each sweep in a new process, so that two cores pay for starting their workers."""
+    for names in ("PAPERS_AGENTS", "ALL_AGENTS"):
+        code = f"""
+import os, time, hrlcore as hrl
+from hrlcore.experiments import study
+mdp, aggregation = hrl.envs.block_riverswim(8)
+job = mdp, study.grids(aggregation, False, study.{names})
+quiet = dict(cache=False, progress=False)
+hrl.tune(*job, 2, range(32), **quiet); began = time.perf_counter()
+hrl.tune(*job, 2000, range(32), n_jobs=int(os.environ["JOBS"]), **quiet)
+print(time.perf_counter() - began)"""
+        one, two = (float(python(code, JOBS=n)) for n in "12")
+        print(f"Sweep of {names}: {one:.1f} s on one core, {two:.1f} s on two: {one / two:.2f}×")
 
 
 def interrupt():

@@ -37,14 +37,22 @@ def read(env: Any, horizon: int | None, options: dict[str, Any]) -> Fields:
     try:
         return _read(env, horizon)
     except ValueError as error:
-        bare = isinstance(env, Mapping | list | tuple)
-        if not _is_readable(env if bare else getattr(getattr(env, "unwrapped", env), "P", None)):
+        table, name = _find_table(env)
+        if not _is_readable(table):
             raise
-        table = "table" if bare else "env.unwrapped.P" if hasattr(env, "unwrapped") else "env.P"
         raise ValueError(
             f"{error}. To read the table as it stands, without the environment, use "
-            f"MDP.from_table({table}, horizon, start)"
+            f"MDP.from_table({name}, horizon, start)"
         ) from error
+
+
+def _find_table(env: Any) -> tuple[Any, str]:
+    """What may be the table of something that was refused, and how the caller would write it."""
+    if isinstance(env, Mapping | list | tuple):
+        return env, "table"
+    if hasattr(env, "unwrapped"):
+        return getattr(env.unwrapped, "P", None), "env.unwrapped.P"
+    return getattr(env, "P", None), "env.P"
 
 
 def _is_readable(P: Any) -> bool:
@@ -87,7 +95,8 @@ def _read(env: Any, horizon: int | None) -> Fields:
             f"{len(table)} states, but its shape is {start.shape}"
         )
     limits = [w._max_episode_steps for w in layers if isinstance(w, wrappers.TimeLimit)]
-    limits += [core._table_horizon] if hasattr(core, "_table_horizon") else []
+    if hasattr(core, "_table_horizon"):
+        limits.append(core._table_horizon)
     if horizon is None and not limits:
         raise ValueError(f"{name} has no time limit to take as the horizon; pass horizon=...")
 
@@ -143,7 +152,8 @@ def _outcomes(table: Table, start: Array) -> Outcomes:
                         "but the table has no actions for that state"
                     )
     outcomes = read_mapping(table)
-    # Terminating in a start state leads to the extra state, so those outside the table do that.
+    # A next state outside the table gets no number of its own. A start state stands in for it,
+    # because `build` sends whatever terminates there to the one extra state.
     a_start = list(table)[np.argmax(start)]
     names = [name if name in table else a_start for name in outcomes.next_state.names]
     return outcomes._replace(next_state=outcomes.next_state._replace(names=names))
@@ -152,7 +162,8 @@ def _outcomes(table: Table, start: Array) -> Outcomes:
 def _transformed(wrapper: Any, rewards: Array) -> Array:
     """The rewards as a reward wrapper reports them."""
     name = f"the reward from {type(wrapper).__name__}"
-    once, again = ([number(name, float(wrapper.reward(r))) for r in rewards] for _ in range(2))
+    once = [number(name, float(wrapper.reward(r))) for r in rewards]
+    again = [number(name, float(wrapper.reward(r))) for r in rewards]
     if once != again:
         raise ValueError(f"{name} is random or depends on the past, so no table describes it")
     return np.array(once)

@@ -12,12 +12,11 @@ from hrlcore._support.checks import Array, digest, frozen, require_memory, whole
 from hrlcore._support.extras import require_extra
 from hrlcore.mdp import arrays, npz
 from hrlcore.mdp.mapping import read_mapping
-from hrlcore.mdp.names import Names
 from hrlcore.mdp.table import build
 from hrlcore.mdp.validation import Fields
 
 
-class MDP:
+class MDP(Fields):
     """An episodic MDP, validated once and immutable. Build one with a `from_` method.
 
     The kernel is stored by rows: state s and action a own the entries `offsets[s·A + a]` up to
@@ -28,19 +27,8 @@ class MDP:
     table, or None if those are 0, 1, 2, ...
     """
 
-    n_states: int
-    n_actions: int
-    horizon: int
-    offsets: Array
-    targets: Array
-    probabilities: Array
-    rewards: Array
-    start: Array
-    state_names: Names
-    action_names: Names
-
     def __init__(self, P: Any, r: Any, horizon: int, start: Any = 0, **axes: Any) -> None:
-        self.__setstate__(arrays.read(P, r, horizon, start, **axes)._asdict())
+        self.__setstate__(vars(arrays.read(P, r, horizon, start, **axes)))
 
     @classmethod
     def from_arrays(
@@ -103,7 +91,7 @@ class MDP:
 
     def to_npz(self, path: str | os.PathLike[str]) -> None:
         """Write this MDP to exactly that path, with its kernel kept sparse."""
-        npz.write(Fields(*(getattr(self, field) for field in Fields._fields)), path)
+        npz.write(self, path)
 
     def kernel(self, step: int = 0) -> sparse.csr_array:
         """A copy of the transition matrix at a step: sparse, (S·A, S), with row s·A + a."""
@@ -146,7 +134,7 @@ class MDP:
     @classmethod
     def _of(cls, fields: Fields) -> "MDP":
         mdp = cls.__new__(cls)
-        mdp.__setstate__(fields._asdict())
+        mdp.__setstate__(vars(fields))
         return mdp
 
     def _matrix(self, data: Array) -> sparse.csr_array:

@@ -55,7 +55,9 @@ def read(path: str | os.PathLike[str], horizon: int | None) -> Fields:
             "transitions and probabilities, optionally horizon, start, state_names and "
             "action_names, and nothing else"
         )
-    if horizon is None and (horizon := _single("horizon", arrays, None)) is None:
+    if horizon is None:
+        horizon = _single("horizon", arrays, None)
+    if horizon is None:
         raise ValueError(f"{path} holds no horizon; add one to the file, or pass horizon=...")
     r = arrays["r"]
     if r.ndim not in (2, 3) or r.size == 0:
@@ -114,8 +116,8 @@ def _arrays(path: Path) -> dict[str, Array]:
                 "of numbers, and a sparse kernel as transitions and probabilities"
             )
     size = sum(abs(math.prod(shape)) * max(dtype.itemsize, 8) for shape, dtype in headers.values())
-    # Reading the transitions takes as much again as holding them.
-    size += 8 * abs(math.prod(headers["transitions"][0])) if "transitions" in headers else 0
+    if "transitions" in headers:  # reading them takes as much again as holding them
+        size += 8 * abs(math.prod(headers["transitions"][0]))
     require_memory(size, f"reading {path}")
     return _each_member(path, lambda member: npy.read_array(member, allow_pickle=False))
 

@@ -1,8 +1,9 @@
 """The one check that every form of an MDP goes through, once its axes are in our order."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -13,8 +14,9 @@ from hrlcore.mdp.names import Names, label
 TOLERANCE = 1e-6  # the rounding error allowed in a probability or a row's sum: enough for float32
 
 
-class Fields(NamedTuple):
-    """What an `MDP` holds."""
+@dataclass(frozen=True, eq=False)
+class Fields:
+    """What an `MDP` holds. Its docstring says what each field means."""
 
     n_states: int
     n_actions: int

@@ -12,7 +12,7 @@ from scipy import sparse
 from hrlcore._support.checks import Array, digest, flag, indices, number, require_memory
 from hrlcore.aggregation.by_hand import read_action_maps, read_maps
 from hrlcore.aggregation.equivalence import match
-from hrlcore.aggregation.errors import averaged, collapsed_kernels, errors
+from hrlcore.aggregation.errors import collapsed_kernels, errors
 from hrlcore.aggregation.graph import Graph
 from hrlcore.aggregation.maps import Maps, read_partition
 from hrlcore.aggregation.rounding import reward_hashes
@@ -162,11 +162,10 @@ class Aggregation(Maps):
         rows = states[:, None] * A + np.argsort(self.action_labels[states], axis=1)
 
         mean = sparse.csr_array((1 / np.bincount(labels)[labels], (labels, range(len(states)))))
-        probabilities = mdp.probabilities[step % len(mdp.probabilities)]
-        kernel = next(collapsed_kernels(mdp, self, probabilities[None]))[:, : self.sizes[n]]
+        kernel = next(collapsed_kernels(mdp, self, [step]))[:, : self.sizes[n]]
         P = np.stack([(mean @ kernel[rows[:, a]]).toarray() for a in range(A)], axis=1)
         rewards = mdp.rewards[step % len(mdp.rewards)].ravel()[rows]
-        return P, averaged(rewards[None], labels)[0]
+        return P, _mean_rewards(rewards, labels)
 
     def check_made_for(self, mdp: Any) -> None:
         """Refuse an MDP or task whose transitions or rewards differ from this one's own."""
@@ -190,3 +189,14 @@ class Aggregation(Maps):
             f"Aggregation(L={self.n_submdps}, N={self.n_classes}, M={self.max_size}, "
             f"ε_p={self.transition_error:.3g}, ε_r={self.reward_error:.3g}{renamed})"
         )
+
+
+def _mean_rewards(rewards: Array, labels: Array) -> Array:
+    """The mean of `rewards`, (states, A), over the states with each label: (labels, A)."""
+    first = rewards[np.unique(labels, return_index=True)[1]]
+    # Averaging the differences from one member keeps equal rewards exactly as they are. Where that
+    # member lacks an action, so do the others, and the mean stays −inf.
+    differences = rewards - np.where(first > -np.inf, first, 0)[labels]
+    totals = np.zeros(first.shape)
+    np.add.at(totals, labels, differences)
+    return first + totals / np.bincount(labels)[:, None]

@@ -65,7 +65,7 @@ def _line_up(graph: Graph, actions: Array) -> tuple[Array, Array]:
 
     rows = graph.rows(actions, labels)
     by_submdp = np.argsort(graph.owners, kind="stable")
-    starts = np.r_[0, np.cumsum(np.bincount(graph.owners))]
+    starts = np.r_[0, np.cumsum(graph.sizes)]
     keys = labels.copy()
     for i in in_doubt:
         nodes = by_submdp[starts[i] : starts[i + 1]]
@@ -76,8 +76,7 @@ def _line_up(graph: Graph, actions: Array) -> tuple[Array, Array]:
 
 def _counterparts(graph: Graph, labels: Array, leaders: Array) -> Array:
     """For each node, the one with the same label in its subMDP's leader."""
-    sizes = np.bincount(graph.owners)
-    starts = np.cumsum(sizes) - sizes
+    starts = np.cumsum(graph.sizes) - graph.sizes
     node_at = np.empty_like(labels)
     node_at[starts[graph.owners] + labels] = np.arange(len(labels))
     return node_at[starts[leaders[graph.owners]] + labels]

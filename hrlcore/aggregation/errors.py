@@ -1,6 +1,6 @@
 """The aggregation errors of Definition 4: how far apart states with the same label can be."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 from scipy import sparse
@@ -13,37 +13,14 @@ from hrlcore.aggregation.rounding import DECIMALS, reward_noise
 from hrlcore.mdp import MDP
 
 
-def collapsed_kernels(mdp: MDP, maps: Maps, steps: Array) -> Iterator[sparse.csr_array]:
-    """PΨ, (S·A, M): each state's transitions, into the labels of its own subMDP.
-
-    There is one for each of `steps`, which are rows of `mdp.probabilities`.
-    """
+def collapsed_kernels(mdp: MDP, maps: Maps, steps: Iterable[int]) -> Iterator[sparse.csr_array]:
+    """PΨ at each step, (S·A, M): each state's transitions, into the labels of its own subMDP."""
     rows = row_of_entry(mdp.offsets)
     labels = maps.psi(maps.partition[rows // mdp.n_actions], mdp.targets)
     shape = (mdp.n_states * mdp.n_actions, maps.max_size)
-    for probabilities in steps:
+    for h in steps:
+        probabilities = mdp.probabilities[h % len(mdp.probabilities)]
         yield sparse.csr_array((probabilities, (rows, labels)), shape)
-
-
-def averaged(table: Array, groups: Array) -> Array:
-    """The mean of `table`, (steps, S, A), over each group of states: (steps, groups, A).
-
-    An entry of −inf is an unavailable action and does not count. The mean of none is −inf.
-    """
-    first = np.unique(groups, return_index=True)[1]
-    shape = (len(first), table.shape[2])
-    means = np.full((len(table), *shape), -np.inf)
-    for values, mean in zip(table, means, strict=True):
-        available = values > -np.inf
-        # Averaging the differences from one member keeps equal values exactly as they are.
-        base = np.where(available[first], values[first], 0)
-        totals = np.zeros(shape)
-        np.add.at(totals, groups, np.where(available, values - base[groups], 0))
-        counts = np.zeros(shape)
-        np.add.at(counts, groups, available)
-        some = counts > 0
-        mean[some] = base[some] + totals[some] / counts[some]
-    return means
 
 
 def errors(mdp: MDP, maps: Maps, pairs: Array) -> tuple[float, float]:
@@ -54,7 +31,7 @@ def errors(mdp: MDP, maps: Maps, pairs: Array) -> tuple[float, float]:
     groups = pairs.ravel()
     if groups.max() + 1 == len(groups):
         return 0.0, 0.0
-    kernels = collapsed_kernels(mdp, maps, mdp.probabilities)
+    kernels = collapsed_kernels(mdp, maps, range(len(mdp.probabilities)))
     widest = max(diameter(kernel, groups) for kernel in kernels)
     return round(widest, DECIMALS), _reward_error(mdp, groups)
 

@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from hrlcore._support.checks import Array
-from hrlcore._support.rows import row_of_entry
+from hrlcore._support.rows import row_of_entry, spans
 from hrlcore.aggregation.hashing import mix, summed
 from hrlcore.aggregation.maps import distinct, find_exits
 from hrlcore.aggregation.rounding import probability_hashes
@@ -30,6 +30,7 @@ class Graph:
         self.owners = np.r_[partition, exit_owners]
         self.states = np.r_[np.arange(S), exit_states]
         self.is_exit = np.arange(len(self.owners)) >= S
+        self.sizes = np.bincount(self.owners)  # each subMDP's number of nodes
 
         heads = mdp.targets.astype(np.int64)
         owners = partition[row_of_entry(mdp.offsets) // mdp.n_actions]
@@ -61,10 +62,8 @@ class Graph:
     def numbered(self, keys: Array) -> Array:
         """Number each subMDP's nodes from 0: states before exits, then by key, then as they are."""
         order = np.lexsort((keys, self.is_exit, self.owners))
-        sizes = np.bincount(self.owners)
-        starts = np.cumsum(sizes) - sizes
         labels = np.empty_like(order)
-        labels[order] = np.arange(len(order)) - np.repeat(starts, sizes)
+        labels[order] = spans(self.sizes)[1]
         return labels
 
     def rows(self, actions: Array, labels: Array) -> Array:

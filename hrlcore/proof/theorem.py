@@ -68,8 +68,7 @@ def _ratio(left: Array | float, right: Array | float) -> float:
 def _label_chances(run: Recording, step: int) -> Array:
     """The true law of the next label from each state and action, (S, A, M)."""
     mdp = run.mdp
-    probabilities = mdp.probabilities[step % len(mdp.probabilities)]
-    (rows,) = collapsed_kernels(mdp, run.aggregation, probabilities[None])
+    (rows,) = collapsed_kernels(mdp, run.aggregation, [step])
     return rows.toarray().reshape(mdp.n_states, mdp.n_actions, -1)
 
 

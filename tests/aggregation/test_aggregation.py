@@ -11,7 +11,6 @@ from scipy.spatial.distance import pdist
 import hrlcore as hrl
 from hrlcore import Aggregation
 from hrlcore.aggregation.diameter import diameter
-from hrlcore.aggregation.errors import averaged
 from hrlcore.envs.outcomes import kernel_of
 from tests.examples import definition_4, random_arrays, renumbered, ring
 
@@ -217,10 +216,11 @@ def test_states_with_one_label_have_the_same_actions_once_renamed():
     assert hrl.discover(mdp, 2, reward_tolerance=math.inf).n_classes == 2
 
 
-def test_unavailable_actions_are_not_averaged():
-    table = np.array([[[-np.inf, 0.1, -np.inf], [1, 0.1, -np.inf], [2, 0.1, -np.inf], [5, 6, 7]]])
-    means = averaged(table, np.array([0, 0, 0, 1]))
-    assert means.tolist() == [[[1.5, 0.1, -np.inf], [5, 6, 7]]]
+def test_the_mean_of_equal_rewards_is_that_reward_exactly():
+    r = [[0, 0.1, -np.inf], [1, 0.1, -np.inf], [5, 0.1, -np.inf]]
+    mdp = hrl.MDP.from_arrays(np.full((9, 3), 1 / 3), r, 1)
+    merged = Aggregation(mdp, [0, 0, 0], [0], [0, 0, 0], [])
+    assert merged.aggregated_submdp(mdp, 0)[1].tolist() == [[2, 0.1, -np.inf]]
 
 
 @pytest.mark.parametrize(

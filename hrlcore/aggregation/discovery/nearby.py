@@ -41,7 +41,7 @@ def join_nearby(
         action_labels = np.argsort(order, axis=1).ravel()[maps.pairs(A)]
 
     # Row (h·A + a)·N + n is class n's action a at step h.
-    kernels = collapsed_kernels(mdp, maps, mdp.probabilities)
+    kernels = collapsed_kernels(mdp, maps, range(len(mdp.probabilities)))
     rows = sparse.vstack([kernel[pairs.T.ravel()] for kernel in kernels], format="csr")
     exits = _line_up_exits(rows, maps)
 

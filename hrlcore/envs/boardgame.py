@@ -1,7 +1,6 @@
 """Tic-tac-toe against an opponent who moves at random (Example 3)."""
 
 from functools import cache
-from itertools import product
 
 import numpy as np
 from scipy import sparse
@@ -25,13 +24,7 @@ def tic_tac_toe(rows: int = 3, columns: int = 3) -> tuple[MDP, list[str]]:
     A = rows * columns
     if A > MOST_SQUARES:
         raise ValueError(f"a board may have at most {MOST_SQUARES} squares, not {rows}×{columns}")
-    lines = [
-        slice(i * columns + j, (i + 2 * di) * columns + j + 2 * dj + 1, di * columns + dj)
-        for i, j, (di, dj) in product(
-            range(rows), range(columns), [(0, 1), (1, 0), (1, 1), (1, -1)]
-        )
-        if i + 2 * di < rows and 0 <= j + 2 * dj < columns
-    ]
+    lines = _lines(rows, columns)
 
     @cache
     def won(board: str) -> bool:
@@ -42,22 +35,43 @@ def tic_tac_toe(rows: int = 3, columns: int = 3) -> tuple[MDP, list[str]]:
         boards = [_mark(board, square, "o") for square in range(A) if board[square] == "."]
         return [OVER if won(after) or "." not in after else after for after in boards]
 
+    def play(board: str, square: int) -> tuple[bool, list[str]]:
+        """Whether x wins by marking this square, and the equally likely boards that follow."""
+        if board == OVER or board[square] != ".":
+            return False, [OVER]
+        marked = _mark(board, square, "x")
+        if won(marked):
+            return True, [OVER]
+        return False, replies(marked) or [OVER]
+
     boards = ["." * A, OVER]
     state_of = {board: s for s, board in enumerate(boards)}
     entries = []
-    wins = []
+    r = []
     for s, board in enumerate(boards):  # the list grows as new boards are met
         for a in range(A):
-            legal = board != OVER and board[a] == "."
-            wins.append(legal and won(_mark(board, a, "x")))
-            following = replies(_mark(board, a, "x")) if legal and not wins[-1] else []
-            for after in following or [OVER]:
-                if state_of.setdefault(after, len(boards)) == len(boards):
+            wins, following = play(board, a)
+            r.append(wins)
+            for after in following:
+                if after not in state_of:
+                    state_of[after] = len(boards)
                     boards.append(after)
-                entries.append((1 / max(len(following), 1), s * A + a, state_of[after]))
+                entries.append((1 / len(following), s * A + a, state_of[after]))
     chances, *where = zip(*entries, strict=True)
     P = sparse.coo_array((chances, where), shape=(len(boards) * A, len(boards)))
-    return MDP.from_arrays(P, np.reshape(wins, (-1, A)), (A + 1) // 2), boards
+    return MDP.from_arrays(P, np.reshape(r, (-1, A)), (A + 1) // 2), boards
+
+
+def _lines(rows: int, columns: int) -> list[slice]:
+    """Each line of three squares, as a slice of the board."""
+    lines = []
+    for i, j in np.ndindex(rows, columns):
+        for down, across in (0, 1), (1, 0), (1, 1), (1, -1):
+            if i + 2 * down < rows and 0 <= j + 2 * across < columns:
+                first = i * columns + j
+                stride = down * columns + across
+                lines.append(slice(first, first + 2 * stride + 1, stride))
+    return lines
 
 
 def _mark(board: str, square: int, player: str) -> str:

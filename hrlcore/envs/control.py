@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hrlcore._support.checks import require_memory, whole
+from hrlcore._support.checks import Array, require_memory, whole
 from hrlcore.envs.outcomes import kernel_of
 from hrlcore.mdp import MDP
 
@@ -24,18 +24,24 @@ def pendulum(bins: int = 16, horizon: int = 50) -> MDP:
     speed = TOP_SPEED * (2 * j / (bins - 1) - 1)
     speed = speed + TIME_STEP * (TORQUE * np.array([-1, 0, 1]) - np.sin(angle))
     speed = np.clip(speed, -TOP_SPEED, TOP_SPEED)
-    point = (
-        (angle + TIME_STEP * speed) * bins / (2 * np.pi),
-        (speed / TOP_SPEED + 1) * (bins - 1) / 2,
-    )
-    # The nudge sends exact halves upwards, whatever the last bit of the sine.
-    below, tenths = np.divmod(np.floor(10 * np.stack(point) + 0.5 + 1e-9).astype(int), 10)
-    corners = np.array([[0, 0, 1, 1], [0, 1, 0, 1]])[:, None, None]
-    next_i, next_j = below[..., None] + corners
-    chances = np.where(corners, tenths[..., None], 10 - tenths[..., None]).prod(axis=0) / 100
-    P = kernel_of(next_i % bins * bins + np.minimum(next_j, bins - 1), chances)
+    i_below, i_tenths = _split((angle + TIME_STEP * speed) * bins / (2 * np.pi))
+    j_below, j_tenths = _split((speed / TOP_SPEED + 1) * (bins - 1) / 2)
+    # The four grid points around the next point lie along the last axis.
+    i_above = np.array([0, 0, 1, 1])
+    j_above = np.array([0, 1, 0, 1])
+    next_i = (i_below + i_above) % bins
+    next_j = np.minimum(j_below + j_above, bins - 1)
+    i_share = np.where(i_above, i_tenths, 10 - i_tenths)
+    j_share = np.where(j_above, j_tenths, 10 - j_tenths)
+    P = kernel_of(next_i * bins + next_j, i_share * j_share / 100)
     near_top = 6 * abs(2 * i - bins) <= bins
     return MDP.from_arrays(P, np.repeat(near_top, 3, axis=1), horizon, start=bins // 2)
+
+
+def _split(position: Array) -> tuple[Array, Array]:
+    """The grid point below each position, and how many tenths of a cell lie between them."""
+    # The nudge sends exact halves upwards, whatever the last bit of the sine.
+    return np.divmod(np.floor(10 * position[..., None] + 0.5 + 1e-9).astype(int), 10)
 
 
 def ring(states: int, width: int, horizon: int = 1) -> MDP:

@@ -12,6 +12,11 @@ from hrlcore._support.checks import Array, flag, indices, number, whole
 from hrlcore.aggregation import Aggregation
 from hrlcore.mdp import MDP
 
+# The states of `wrong_slope`. Those of its second copy are COPY + U, and so on.
+U, W, Z = 0, 1, 2
+COPY = 3
+GOOD, BAD = 6, 7
+
 
 class Example(NamedTuple):
     """An MDP, its aggregation, and features under which Assumption 1 holds (None: one-hot)."""
@@ -49,9 +54,6 @@ def merged_exits(merge: bool = True) -> Example:
     ]
     aggregation = Aggregation.from_maps(mdp, range(3), range(3), maps, allow_ambiguous=merge)
     return Example(mdp, aggregation, np.ones((3, 2, 1)) if merge else None)
-
-
-U, W, Z, COPY, GOOD, BAD = 0, 1, 2, 3, 6, 7  # the second copy's states are COPY + U, and so on
 
 
 def wrong_slope(eta: float = 0.2) -> Example:

@@ -4,7 +4,7 @@ import numpy as np
 
 from hrlcore._support.checks import number
 from hrlcore.envs.outcomes import kernel_of
-from hrlcore.envs.rooms import STEPS
+from hrlcore.envs.rooms import COMPASS
 from hrlcore.mdp import MDP
 
 FLOOR_PLAN = """
@@ -38,7 +38,7 @@ def four_rooms(horizon: int = 100, *, success: float = 2 / 3) -> MDP:
     states = np.arange(len(CELLS))
     state_at = np.full(OPEN.shape, -1)
     state_at[OPEN] = states
-    rows, columns = (CELLS[:, None] + STEPS).transpose(2, 0, 1)
+    rows, columns = (CELLS[:, None] + COMPASS).transpose(2, 0, 1)
     after = np.where(OPEN[rows, columns], state_at[rows, columns], states[:, None])
     chances = np.where(np.eye(4), success, (1 - success) / 3)
     r = np.zeros((len(states), 4))

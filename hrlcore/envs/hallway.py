@@ -1,10 +1,10 @@
 """The wide hallway of Appendix D.1, and its three aggregations."""
 
 import numpy as np
-from scipy import sparse
 
 from hrlcore._support.checks import number, require_memory, whole
 from hrlcore.aggregation import Aggregation
+from hrlcore.envs.outcomes import kernel_of
 from hrlcore.mdp import MDP
 
 MOVES = np.array([(0, 1), (0, -1), (-1, 0), (1, 0)])  # up, down, left, right, as (x, y)
@@ -28,12 +28,11 @@ def hallway(
     S = width * length
     require_memory(4000 * S, "this hallway")
     y, x = np.divmod(np.arange(S), width)
-    s, a, move = np.indices((S, 4, 4)).reshape(3, -1)
-    after = np.clip(y[s] + MOVES[move, 1], 0, length - 1) * width
-    after += np.clip(x[s] + MOVES[move, 0], 0, width - 1)
     arrived = y == length - 1
-    chances = slip / 4 + (1 - slip) * (a == move)
-    P = sparse.coo_array((chances, (4 * s + a, np.where(arrived[s], s, after))), shape=(4 * S, S))
+    next_x = np.clip(x[:, None] + MOVES[:, 0], 0, width - 1)
+    next_y = np.clip(y[:, None] + MOVES[:, 1], 0, length - 1)
+    after = np.where(arrived[:, None], np.arange(S)[:, None], next_y * width + next_x)
+    P = kernel_of(after[:, None], slip / 4 + (1 - slip) * np.eye(4))
     r = np.repeat(arrived[:, None], 4, axis=1).astype(float)
     mdp = MDP.from_arrays(P, r, 3 * length if horizon is None else horizon, (y == 0) / width)
 

@@ -65,12 +65,12 @@ def low_rank_blocks(
 
 
 def _currents(size: int, d: int, rng: np.random.Generator) -> Array:
-    """μ, (d, size + 2): the block's states, then the exits back and on. Disjoint parts give it
-    rank d."""
+    """μ, (d, size + 2): the block's states, then the exits back and on."""
     helps = np.arange(d) / (d - 1)
     back = 0.4 * (1 - helps)
     on = 0.6 * helps
-    weights = rng.integers(1, 5, size) * (np.arange(size) * d // size == np.arange(d)[:, None])
+    own_part = np.arange(size) * d // size == np.arange(d)[:, None]  # disjoint, so μ has rank d
+    weights = rng.integers(1, 5, size) * own_part
     return np.c_[weights * ((1 - back - on) / weights.sum(axis=1))[:, None], back, on]
 
 

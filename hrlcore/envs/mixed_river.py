@@ -8,6 +8,7 @@ from scipy import sparse
 from hrlcore._support.checks import Array, indices, numbers, require_memory, whole
 from hrlcore.aggregation import Aggregation
 from hrlcore.aggregation.maps import find_exits
+from hrlcore.envs.outcomes import along_a_line, kernel_of
 from hrlcore.envs.riverswim import CURRENT, LEFT, RIGHT, riverswim
 from hrlcore.mdp import MDP
 
@@ -36,8 +37,9 @@ def mixed_river(
     S = len(blocks) * size + 2
     require_memory(2000 * S, "this river")
     river = riverswim(S, horizon)  # for its two ends and its rewards
-    s, a, shift = np.indices((S - 2, 2, 3)).reshape(3, -1)
-    middle = sparse.csr_array((kinds[blocks].ravel(), (2 * s + a, s + shift)), (2 * S - 4, S))
+    chances = np.zeros((S, 2, 3))
+    chances[1:-1] = np.concatenate(kinds[blocks])
+    middle = kernel_of(along_a_line(S), chances).tocsr()[2:-2]
     P = sparse.vstack([river.kernel()[:2], middle, river.kernel()[-2:]])
     mdp = MDP.from_arrays(P, river.rewards[0], river.horizon)
 

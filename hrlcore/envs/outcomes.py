@@ -17,3 +17,8 @@ def kernel_of(targets: Array, chances: Any) -> sparse.coo_array:
     S, A, outcomes = targets.shape
     rows = np.repeat(np.arange(S * A), outcomes)
     return sparse.coo_array((chances.ravel(), (rows, targets.ravel())), shape=(S * A, S))
+
+
+def along_a_line(n_states: int) -> Array:
+    """The targets of going back, staying and advancing, (S, 1, 3). The two ends stop a step."""
+    return np.clip(np.arange(n_states)[:, None, None] + (-1, 0, 1), 0, n_states - 1)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from hrlcore._support.checks import number, numbers, require_memory, whole
-from hrlcore.envs.outcomes import kernel_of
+from hrlcore.envs.outcomes import along_a_line, kernel_of
 from hrlcore.mdp import MDP
 
 
@@ -35,11 +35,9 @@ def queue(
         raise ValueError(f"service_cost must list a cost for each of the {len(service)} actions")
     require_memory(400 * capacity * len(service), "this queue")
 
-    lengths = np.arange(capacity + 1)
     shrinks = (1 - arrival) * service
     grows = arrival * (1 - service)
     stays = arrival * service + (1 - arrival) * (1 - service)
-    after = np.clip(lengths[:, None, None] + (-1, 0, 1), 0, capacity)
-    P = kernel_of(after, np.c_[shrinks, stays, grows])
-    cost = holding_cost * lengths[:, None] + service_cost
+    P = kernel_of(along_a_line(capacity + 1), np.c_[shrinks, stays, grows])
+    cost = holding_cost * np.arange(capacity + 1)[:, None] + service_cost
     return MDP.from_arrays(P, 0 - cost, horizon, start=capacity // 2)

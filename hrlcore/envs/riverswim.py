@@ -3,10 +3,10 @@
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
 from hrlcore._support.checks import number, numbers, require_memory, whole
 from hrlcore.aggregation import Aggregation
+from hrlcore.envs.outcomes import along_a_line, kernel_of
 from hrlcore.mdp import MDP
 
 LEFT, RIGHT = 0, 1
@@ -39,12 +39,10 @@ def riverswim(
     chances[0, RIGHT, 1:] = 1 - number("first", first), first
     chances[1:-1, RIGHT] = current
     chances[-1, RIGHT, :2] = 1 - number("last", last), last
-    s, a, shift = np.indices(chances.shape).reshape(3, -1)
-    where = (2 * s + a, np.clip(s + shift - 1, 0, S - 1))
     r = np.zeros((S, 2))
     r[0, LEFT] = number("small_reward", small_reward)
     r[-1, RIGHT] = 1
-    P = sparse.coo_array((chances.ravel(), where), shape=(2 * S, S))
+    P = kernel_of(along_a_line(S), chances)
     return MDP.from_arrays(P, r, 4 * S if horizon is None else horizon)
 
 

@@ -3,15 +3,15 @@
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
-from hrlcore._support.checks import indices, number, require_memory
+from hrlcore._support.checks import Array, indices, number, require_memory
 from hrlcore.aggregation import Aggregation
 from hrlcore.aggregation.maps import find_exits
+from hrlcore.envs.outcomes import kernel_of
 from hrlcore.mdp import MDP
 
 SIDE = 3  # of a room, in cells
-STEPS = np.array([(-1, 0), (0, 1), (1, 0), (0, -1)])  # north, east, south, west
+COMPASS = np.array([(-1, 0), (0, 1), (1, 0), (0, -1)])  # north, east, south, west, as (y, x)
 
 
 def rooms(turns: Any, horizon: int | None = None, *, slip: float = 0.2) -> tuple[MDP, Aggregation]:
@@ -32,17 +32,9 @@ def rooms(turns: Any, horizon: int | None = None, *, slip: float = 0.2) -> tuple
     require_memory(4000 * S, "this world")
     partition, labels = np.divmod(np.arange(S), SIDE**2)
 
-    # Where each state's step in each direction ends, (S, 4).
-    cell = np.stack(np.divmod(labels, SIDE), axis=1)[:, None]
-    crossed, reached = np.divmod(cell + STEPS, SIDE)
-    i, j = (np.stack(np.divmod(partition, columns), axis=1)[:, None] + crossed).transpose(2, 0, 1)
-    ahead = (i % rows * columns + j % columns) * SIDE**2 + reached[..., 0] * SIDE + reached[..., 1]
-    walled = crossed.any(axis=2) & (cell != SIDE // 2).all(axis=2)
-    ahead = np.where(walled, np.arange(S)[:, None], ahead)
-
-    s, a, direction = np.indices((S, 4, 4)).reshape(3, -1)
-    chances = slip / 4 + (1 - slip) * ((a + turns.ravel()[partition[s]]) % 4 == direction)
-    P = sparse.coo_array((chances, (4 * s + a, ahead[s, direction])), shape=(4 * S, S))
+    headings = (np.arange(4) + turns.ravel()[partition, None]) % 4  # of each state and action
+    chances = slip / 4 + (1 - slip) * np.eye(4)[headings]
+    P = kernel_of(_neighbours(rows, columns)[:, None], chances)
     centre = SIDE**2 // 2
     goal = rows // 2 * columns + columns // 2
     r = np.zeros((S, 4))
@@ -55,3 +47,16 @@ def rooms(turns: Any, horizon: int | None = None, *, slip: float = 0.2) -> tuple
     owners, exits = find_exits(mdp, partition)
     doors = np.c_[owners, exits, SIDE**2 + labels[exits]]
     return mdp, Aggregation(mdp, partition, classes, labels, doors)
+
+
+def _neighbours(rows: int, columns: int) -> Array:
+    """Where a step from each state in each direction ends, (S, 4)."""
+    states = np.arange(rows * columns * SIDE**2)[:, None]
+    shape = (rows, columns, SIDE, SIDE)
+    i, j, y, x = np.unravel_index(states, shape)
+    down, next_y = np.divmod(y + COMPASS[:, 0], SIDE)
+    across, next_x = np.divmod(x + COMPASS[:, 1], SIDE)
+    ahead = np.ravel_multi_index((i + down, j + across, next_y, next_x), shape, mode="wrap")
+    leaves_room = (down != 0) | (across != 0)
+    faces_door = (y == SIDE // 2) | (x == SIDE // 2)
+    return np.where(leaves_room & ~faces_door, states, ahead)

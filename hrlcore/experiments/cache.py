@@ -22,13 +22,15 @@ from hrlcore.experiments.provenance import SOURCE
 
 def describe_agent(agent: Agent) -> dict[str, Any]:
     """An agent's class, settings and rule in plain values; arrays and maps as fingerprints."""
-    rule = agent.rule_name()
     own = agent.agent if isinstance(agent, OneByOne) else agent
     settings = dict(getattr(own, "__dict__", {}))
     if dataclasses.is_dataclass(own):
         settings |= {f.name: getattr(own, f.name, None) for f in dataclasses.fields(own)}
     described = {name: _plain(value) for name, value in settings.items()}
-    return described | {"class": type(own).__name__} | ({"rule": rule} if rule else {})
+    described["class"] = type(own).__name__
+    if rule := agent.rule_name():
+        described["rule"] = rule
+    return described
 
 
 def _plain(value: Any) -> Any:

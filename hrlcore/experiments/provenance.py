@@ -11,22 +11,13 @@ import hrlcore.agents  # noqa: F401 (so that every agent's module is loaded by n
 from hrlcore._learning.single import OneByOne
 
 _PACKAGE = Path(__file__).parents[1]
-_LIBRARY = [
-    *(
-        path
-        for folder in ("_support", "_engine", "mdp", "aggregation", "_learning", "agents")
-        for path in sorted((_PACKAGE / folder).rglob("*.py"))
-    ),
-    _PACKAGE / "bounds.py",
-]
+_FOLDERS = ("_support", "_engine", "mdp", "aggregation", "_learning", "agents")
+_LIBRARY = [path for folder in _FOLDERS for path in sorted((_PACKAGE / folder).rglob("*.py"))]
+_LIBRARY.append(_PACKAGE / "bounds.py")
 _LOOP = [_PACKAGE / "experiments" / name for name in ("loop.py", "batches.py")]
 
 # Read on import: a process goes on running the code it imported, whatever is edited later.
 SOURCE = hashlib.sha256(b"".join(path.read_bytes() for path in _LIBRARY + _LOOP)).hexdigest()
-
-
-def _contents(owner: Any) -> dict[str, Any]:
-    return {name: value for name, value in vars(owner).items() if not name.startswith("__")}
 
 
 def _as_imported() -> dict[Any, dict[str, Any]]:
@@ -45,11 +36,15 @@ _IMPORTED = _as_imported()
 
 def library_is_patched() -> bool:
     """Whether a function, method or constant that affects results was replaced since import."""
-    return any(
-        any(vars(owner).get(name) is not value for name, value in before.items())
-        or (inspect.isclass(owner) and not _contents(owner).keys() <= before.keys())
-        for owner, before in _IMPORTED.items()
-    )
+    for owner, before in _IMPORTED.items():
+        now = vars(owner)
+        if any(now.get(name) is not value for name, value in before.items()):
+            return True
+        # A method added to a class may hide one that it inherits.
+        added = now.keys() - before.keys()
+        if inspect.isclass(owner) and any(not name.startswith("__") for name in added):
+            return True
+    return False
 
 
 def is_covered(agent: Any) -> bool:

@@ -89,21 +89,24 @@ def run_all(
     require_memory(result_bytes(problem, len(agents) * len(seeds)), "holding these results")
     about = describe_problem(problem)
     settings = [{"agent": describe_agent(agent), "mdp": about} for agent in agents]
-    outcomes = np.empty((len(agents), 2, len(seeds), problem.episodes))
+    results = np.empty((len(agents), 2, len(seeds), problem.episodes))  # regrets and returns
 
     store = Cache(cache) if cache and not library_is_patched() else None
     todo = []
     files = {}
-    for r in itertools.starmap(Run, np.ndindex(len(agents), len(seeds))):
-        if store and is_covered(agents[r.agent]):
-            files[r] = store.path(settings[r.agent], problem.episodes, seeds[r.seed])
-        stored = Cache.read(files[r]) if r in files else None
+    for i, j in np.ndindex(len(agents), len(seeds)):
+        if store and is_covered(agents[i]):
+            files[i, j] = store.path(settings[i], problem.episodes, seeds[j])
+        stored = Cache.read(files[i, j]) if (i, j) in files else None
         if stored is None:
-            todo.append(r)
+            todo.append(Run(agent=i, seed=j))
         else:
-            outcomes[r.agent, :, r.seed] = stored
-    for r, played in Job(problem, agents, seeds).play(todo, n_jobs, progress):
-        outcomes[r.agent, :, r.seed] = played
-        if store and r in files:
-            store.write(files[r], played)
-    return [Result(o[0], o[1], seeds, s) for o, s in zip(outcomes, settings, strict=True)]
+            results[i, :, j] = stored
+    for (i, j), played in Job(problem, agents, seeds).play(todo, n_jobs, progress):
+        results[i, :, j] = played
+        if store and (i, j) in files:
+            store.write(files[i, j], played)
+    return [
+        Result(regret, returns, seeds, described)
+        for (regret, returns), described in zip(results, settings, strict=True)
+    ]

@@ -42,9 +42,8 @@ class Grid:
 
     def settings(self) -> list[dict[str, Any]]:
         """The combinations, the last setting varying fastest."""
-        return [
-            dict(zip(self.axes, c, strict=True)) for c in itertools.product(*self.axes.values())
-        ]
+        combinations = itertools.product(*self.axes.values())
+        return [dict(zip(self.axes, values, strict=True)) for values in combinations]
 
     def agent(self, setting: dict[str, Any]) -> Any:
         """The agent for one combination."""
@@ -104,9 +103,8 @@ def tune(
 
     All grids must be equally large. The other arguments are those of `hrl.compare`.
     """
-    if not (
-        isinstance(grids, Mapping) and grids and all(isinstance(g, Grid) for g in grids.values())
-    ):
+    named = isinstance(grids, Mapping) and len(grids) > 0
+    if not named or not all(isinstance(grid, Grid) for grid in grids.values()):
         raise ValueError(
             'grids must be a dict of Grids, such as {"PSRL": Grid(PSRL, prior=[1, 2])}'
         )

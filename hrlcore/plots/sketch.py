@@ -15,6 +15,7 @@ from hrlcore._support.checks import Array
 from hrlcore.plots.style import GREY, INK, literal
 
 RADIUS = 0.26
+FAR = 1.5  # longer arrows bend, to pass the states in between
 ALONG = np.linspace(0, 1, 13)
 ARROWHEAD = np.array([0, -0.12 + 0.045j, -0.12 - 0.045j])
 LOOP = 0.4j + 0.17 * np.exp(1j * np.pi * (1.3 - 1.6 * ALONG))
@@ -82,22 +83,23 @@ class Sketch:
         curve = start + (end - start).real * ease + 1j * (end - start).imag * ALONG
         self._arrows(np.r_[curve, end - 0.2j][None], color, "-")
 
-    def moves(
-        self, z: Array, tails: Array, actions: Array | None, heads: Array, chances: Any = None
-    ) -> None:
-        """Arrows from `z[tails]` to `z[heads]`, one for each pair of states.
-
-        Given `actions` of 0 (dashed) and 1 (solid) there is one for each transition instead, and
-        it carries any of `chances` below 1.
-        """
-        if actions is None:
-            tails, heads = np.unique(np.c_[tails, heads][z[tails] != z[heads]], axis=0).T
+    def links(self, z: Array, tails: Array, heads: Array) -> None:
+        """Arrows from `z[tails]` to `z[heads]`, without repeats or loops."""
+        tails, heads = np.unique(np.c_[tails, heads][z[tails] != z[heads]], axis=0).T
         start = z[tails]
         end = z[heads]
-        far = abs(start - end) > 1.5  # these bend, to pass the states in between
-        if actions is None:
-            self._arrows(_curves(start, end, 0.5 * far), "#555555", "-")
-            return
+        self._arrows(_curves(start, end, 0.5 * (abs(start - end) > FAR)), "#555555", "-")
+
+    def moves(
+        self, z: Array, tails: Array, actions: Array, heads: Array, chances: Any = None
+    ) -> None:
+        """An arrow from `z[tails]` to `z[heads]` for each transition, with any `chances` below 1.
+
+        Action 0 is dashed, and action 1 is solid.
+        """
+        start = z[tails]
+        end = z[heads]
+        far = abs(start - end) > FAR
         curves = _curves(start, end, np.where(actions == 1, 0.7, 0.05 + 0.4 * far))
         loops = start == end
         curves[loops] = start[loops, None] + np.outer(2 * actions[loops] - 1, LOOP)

@@ -141,7 +141,10 @@ def _draw_dynamics(sketch: Sketch, mdp: MDP, z: Array) -> None:
     if mdp.successors.nnz <= MAX_ARROWS:
         P = mdp.kernel().tocoo()
         states, actions = np.divmod(P.row, mdp.n_actions)
-        sketch.moves(z, states, actions if mdp.n_actions == 2 else None, P.col)
+        if mdp.n_actions == 2:
+            sketch.moves(z, states, actions, P.col)
+        else:
+            sketch.links(z, states, P.col)
     best = mdp.rewards[0].max(axis=1)
     starred = z[best == best.max()]
     if len(starred) < len(z) and len(starred) <= MAX_NAMED_STATES:
@@ -205,7 +208,7 @@ def _draw_class(
     if mdp.n_actions == 2:
         sketch.moves(z, states, actions, after, None if z.imag.any() else P[states, actions, after])
     else:
-        sketch.moves(z, states, None, after)
+        sketch.links(z, states, after)
     sketch.circles(z[:inside], fill)
     sketch.circles(z[inside:], "white", dashed=True)
     _draw_labels(sketch, aggregation, panel, z[:inside], np.arange(inside))

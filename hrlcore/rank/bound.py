@@ -1,4 +1,4 @@
-"""How many features a linear model of an MDP needs (Section 4, Appendix B)."""
+"""Theorem 1 for one MDP, with the rows that prove it (Appendix B)."""
 
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -70,13 +70,16 @@ class DimensionBound:
     def _rank(self) -> tuple[int, bool]:
         steps = len(self.mdp.probabilities)
         # Rounding can hide a singular value, but not a row of the certificate.
-        ranks = [(len(self.certificate.rows), True)]
+        rank = len(self.certificate.rows)
+        exact = True
         for step in range(steps):
-            if max(ranks)[0] == self.mdp.n_states:
+            if rank == self.mdp.n_states:
                 break
-            ranks.append(matrix_rank(self.mdp.kernel(step), WORK_LIMIT / steps))
-        rank = max(ranks)[0]
-        return rank, (self.mdp.n_states, True) in ranks or all(exact for _, exact in ranks)
+            found, is_exact = matrix_rank(self.mdp.kernel(step), WORK_LIMIT / steps)
+            rank = max(rank, found)
+            # No other step can beat a full rank, so then only this one needs to be exact.
+            exact = is_exact and (exact or found == self.mdp.n_states)
+        return rank, exact
 
 
 def dimension_bound(mdp: MDP) -> DimensionBound:

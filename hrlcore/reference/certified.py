@@ -55,7 +55,8 @@ class CertifiedHRL:
         self.counts = np.zeros((steps, *self.possible.shape))
         self.later_counts = np.zeros_like(self.counts)  # those that the second test uses
         self.later_loss = np.zeros(self.counts.shape[:2])
-        self.warm_up, self.second_part = (1000, 0.5) if steps == 1 else (0, 0.9)
+        self.warm_up = 1000 if steps == 1 else 0  # samples that the second test leaves out
+        self.second_part = 0.5 if steps == 1 else 0.9  # its share of a row's chance of error
         shares = np.maximum(self.possible.sum(axis=1) - 1, 1)
         self.chance = self.delta * shares / (steps * shares.sum())  # that a row ever errs
 
@@ -93,7 +94,7 @@ class CertifiedHRL:
     def certificate(self) -> tuple[float, float]:
         """(low, high): the next policy is worth at least `low`, and no policy more than `high`."""
         task = self.task
-        least, greatest = self.task.reward_range
+        least, greatest = task.reward_range
         costs = np.where(task.available, 1 - task.rewards, 0)
         cost = task.start @ self.plan(costs, self.policy())[1]
         gain = task.start @ self.plan(task.rewards)[1]

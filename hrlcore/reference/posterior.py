@@ -33,9 +33,8 @@ class PSHRL:
             self.pairs = maps.pairs(A)
             self.label = maps.psi(maps.partition[:, None], np.arange(S))
             self.behind = maps.behind(maps.partition[:, None], np.arange(maps.max_size))
-        self.alpha = np.zeros(
-            (1 if self.pool_steps else H, self.pairs.max() + 1, self.behind.shape[1])
-        )
+        steps = 1 if self.pool_steps else H
+        self.alpha = np.zeros((steps, self.pairs.max() + 1, self.behind.shape[1]))
         for s, after in zip(*task.successors.nonzero(), strict=True):
             self.alpha[:, self.pairs[s], self.label[s, after]] = self.prior
 
@@ -57,9 +56,8 @@ class PSHRL:
 
     def update(self, states: np.ndarray, actions: np.ndarray) -> None:
         for h, (s, a, after) in enumerate(zip(states, actions, states[1:], strict=False)):
-            self.alpha[h % len(self.alpha), self.pairs[s, a], self.label[s, after]] += (
-                self.data_weight
-            )
+            step = h % len(self.alpha)
+            self.alpha[step, self.pairs[s, a], self.label[s, after]] += self.data_weight
 
 
 class PSRL(PSHRL):

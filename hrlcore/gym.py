@@ -12,7 +12,7 @@ import numpy as np
 from hrlcore import envs
 from hrlcore._support.checks import Array, indices
 from hrlcore._support.extras import require_extra
-from hrlcore.mdp import MDP
+from hrlcore.mdp import MDP, require_mdp
 from hrlcore.mdp.names import label
 
 require_extra("gymnasium", "gymnasium")
@@ -39,8 +39,7 @@ class Env(gymnasium.Env[int, int]):
     """
 
     def __init__(self, mdp: MDP) -> None:
-        if not isinstance(mdp, MDP):
-            raise ValueError(f"mdp must be an MDP, not {type(mdp).__name__}")
+        require_mdp(mdp)
         self.mdp = mdp
         self.initial_state_distrib = mdp.start
         self.observation_space: Any = gymnasium.spaces.Discrete(mdp.n_states)

@@ -17,7 +17,7 @@ from hrlcore.aggregation.graph import Graph
 from hrlcore.aggregation.maps import Maps, read_partition
 from hrlcore.aggregation.rounding import reward_hashes
 from hrlcore.aggregation.validation import check_actions, check_exits, check_values_are_defined
-from hrlcore.mdp import MDP
+from hrlcore.mdp import MDP, require_mdp
 
 
 def working_memory(mdp: MDP) -> float:
@@ -58,6 +58,7 @@ class Aggregation(Maps):
         *,
         allow_ambiguous: bool = False,
     ) -> None:
+        require_mdp(mdp)
         if np.shape(labels) != (mdp.n_states,):
             raise ValueError(f"labels must have shape ({mdp.n_states},), not {np.shape(labels)}")
         require_memory(working_memory(mdp), "an aggregation of this MDP")
@@ -90,6 +91,7 @@ class Aggregation(Maps):
         state's actions may be renumbered too. The result has ε_r ≤ `reward_tolerance`, and
         `math.inf` matches on the dynamics alone.
         """
+        require_mdp(mdp)
         partition = read_partition(partition, mdp.n_states)
         reward_tolerance = read_reward_tolerance(reward_tolerance)
         rename_actions = flag("rename_actions", rename_actions)
@@ -116,6 +118,7 @@ class Aggregation(Maps):
         Action a of subMDP i is action `action_maps[i][a]` of its class. Where the states of a
         subMDP differ in this, give a dictionary from each of them to such a list.
         """
+        require_mdp(mdp)
         partition = read_partition(partition, mdp.n_states)
         arrays = read_maps(mdp, partition, classes, maps)
         renamed = None if action_maps is None else read_action_maps(mdp, partition, action_maps)
@@ -130,6 +133,7 @@ class Aggregation(Maps):
 
     def on(self, mdp: MDP) -> "Aggregation":
         """The same maps on another MDP with the same exits, with their errors there."""
+        require_mdp(mdp)
         if mdp.n_states != self.n_states:
             raise ValueError(f"these maps are for {self.n_states} states, not {mdp.n_states}")
         arrays = (self.partition, self.classes, self.labels, self.exits, self._action_labels)

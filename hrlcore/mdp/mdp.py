@@ -151,3 +151,10 @@ class MDP(Fields):
 
     def __repr__(self) -> str:
         return f"MDP(S={self.n_states}, A={self.n_actions}, H={self.horizon})"
+
+
+def require_mdp(mdp: Any) -> None:
+    """Refuse anything but an MDP. Many functions in `hrl.envs` return one with its aggregation."""
+    if not isinstance(mdp, MDP):
+        hint = "; unpack the pair first: mdp, aggregation = ..." if isinstance(mdp, tuple) else ""
+        raise ValueError(f"mdp must be an MDP, not {type(mdp).__name__}{hint}")

@@ -9,13 +9,13 @@ from hrlcore._engine import planning, playing
 from hrlcore._engine.compiling import specialised
 from hrlcore._engine.vectors import lanes_for
 from hrlcore._support.checks import Array, frozen, require_memory
-from hrlcore.mdp.mdp import MDP
+from hrlcore.mdp.mdp import MDP, require_mdp
 from hrlcore.mdp.policies import invalid_weights, read_any_policy
 
 
 def optimal_value(mdp: MDP) -> float:
     """V* at the first step, averaged over the start distribution."""
-    return float((mdp.start * optimal_start_values(mdp)).sum())
+    return float((optimal_start_values(mdp) * mdp.start).sum())
 
 
 def optimal_start_values(mdp: MDP) -> Array:
@@ -30,6 +30,7 @@ def optimal_values(mdp: MDP) -> Array:
 
 def optimal_q_values(mdp: MDP) -> Array:
     """Q* at every step, (H, S, A). It is −inf for an action that a state lacks."""
+    require_mdp(mdp)
     shape = (2, mdp.horizon, mdp.n_states, mdp.n_actions, 1)
     require_memory(9 * math.prod(shape), "solving this MDP")
     history = np.full(shape, -np.inf)
@@ -45,6 +46,7 @@ def optimal_policy(mdp: MDP) -> Array:
 
 def _solve(mdp: MDP, every_step: bool, history: Array | None = None) -> planning.Plan:
     """The agents' planner, on the true kernel and with no bonus."""
+    require_mdp(mdp)
     S, A = mdp.n_states, mdp.n_actions
     steps = mdp.horizon if every_step else 1
     require_memory(steps * S * (9 * A + 16), "solving this MDP")
@@ -77,11 +79,12 @@ def policy_value(mdp: MDP, policy: Any = None) -> float:
     `policy` is actions, (H, S) or (S,), or probabilities, (H, S, A) or (S, A). The shorter shapes
     hold for every step. None draws uniformly from the actions that each state has.
     """
-    return float((mdp.start * policy_values(mdp, policy)[0]).sum())
+    return float((policy_values(mdp, policy)[0] * mdp.start).sum())
 
 
 def policy_values(mdp: MDP, policy: Any = None) -> Array:
     """A policy's value at every step, (H + 1, S). See `policy_value`."""
+    require_mdp(mdp)
     H, S, A = mdp.horizon, mdp.n_states, mdp.n_actions
     require_memory(8 * H * S * (A + 2), "evaluating this policy")
     weights = np.empty((H, S, A, 1))

@@ -193,3 +193,23 @@ def test_a_job_too_large_is_refused_with_the_estimate_and_the_limit(job, monkeyp
     monkeypatch.delenv("HRLCORE_MEMORY_GB", raising=False)
     with pytest.raises(ValueError, match=r"needs about [\d,.]+ GB .* limit of 4 GB"):
         job()
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        hrl.optimal_value,
+        hrl.optimal_values,
+        hrl.optimal_q_values,
+        hrl.optimal_policy,
+        hrl.policy_value,
+        hrl.discover,
+        lambda pair: hrl.Aggregation(pair, [0] * 5, [0], range(5), []),
+        lambda pair: hrl.Aggregation.from_partition(pair, [0] * 5),
+        lambda pair: hrl.Aggregation.from_maps(pair, [0] * 5, [0], [{s: s for s in range(5)}]),
+        lambda pair: pair[1].on(pair),
+    ],
+)
+def test_an_mdp_still_paired_with_its_aggregation_is_named(use):
+    with pytest.raises(ValueError, match="not tuple; unpack the pair"):
+        use(hrl.envs.block_riverswim(1))

@@ -13,7 +13,7 @@ from hrlcore.aggregation.equivalence import Matching, match
 from hrlcore.aggregation.graph import Graph
 from hrlcore.aggregation.maps import Maps, find_exits
 from hrlcore.aggregation.rounding import reward_hashes
-from hrlcore.mdp import MDP
+from hrlcore.mdp import MDP, require_mdp
 
 
 class Discovered(Aggregation):
@@ -60,8 +60,7 @@ def discover(
 
     This reads the true kernel, so an agent that is given the result has been told part of it.
     """
-    if not isinstance(mdp, MDP):
-        raise ValueError(f"mdp must be an MDP, not {type(mdp).__name__}")
+    require_mdp(mdp)
     tolerance = number("tolerance", tolerance, at_least=0)
     reward_tolerance = read_reward_tolerance(reward_tolerance)
     rename_actions = flag("rename_actions", rename_actions)

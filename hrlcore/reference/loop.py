@@ -12,7 +12,8 @@ def run(
 ) -> Iterator[tuple[float, float]]:
     """Yield each episode's regret and return, drawing the random numbers that `hrl.run` draws.
 
-    `P` is (H, S, A, S), `r` is (H, S, A), and `start` is a distribution over the states.
+    `P` is (H, S, A, S), `r` is (H, S, A), and `start` is a distribution over the states. The
+    rewards are known, and the task has no `known_rewards`, `reward_gap` or `stationary`.
     """
     H, S, A = map(int, r.shape)
     streams = np.random.SeedSequence(seed).spawn(3)
@@ -20,7 +21,9 @@ def run(
     available = r > -np.inf
     task = SimpleNamespace(n_states=S, n_actions=A, horizon=H, episodes=episodes)
     task.rewards = (r - r[available].min()) / (np.ptp(r[available]) or 1)
+    task.reward_range = (r[available].min(), r[available].max())
     task.available = available
+    task.start = start
     task.successors = P.any(axis=(0, 2))
     agent.reset(task, own)
 

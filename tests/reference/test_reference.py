@@ -60,6 +60,15 @@ def test_the_plain_loop_makes_the_runs_of_the_fast_one(seed):
     assert regret.max() > 0.01
 
 
+def test_the_plain_loop_tells_an_agent_enough_for_its_certificate():
+    mdp = hrl.MDP.from_arrays(RIVER.kernel(), 3 * RIVER.rewards - 1, 6, start=3)
+    agent = reference.CertifiedHRL(BLOCKS.on(mdp), pool_steps=True)
+    *_, last = hrl.watch(mdp, agent, 10)
+    P = np.array([mdp.dense()] * 6)
+    list(reference.run(P, mdp.rewards.repeat(6, axis=0), mdp.start, agent, 10))
+    assert agent.certificate() == pytest.approx(last.agent.certificate())
+
+
 def test_one_submdp_makes_uc_hrl_lsvi_ucb():
     mdp = random_mdp(0)
     flat = hrl.Aggregation.from_partition(mdp, [0] * 4)

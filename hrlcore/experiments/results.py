@@ -38,11 +38,11 @@ class Result:
 
     def to_frame(self) -> "pd.DataFrame":
         """A row per seed and episode. See `Results.to_frame`."""
-        return self._named().to_frame()
+        return named(self).to_frame()
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write an .npz file that `Result.load` reads."""
-        self._named().save(path)
+        named(self).save(path)
 
     @staticmethod
     def load(path: str | os.PathLike[str]) -> "Result":
@@ -51,9 +51,6 @@ class Result:
         if len(results) != 1:
             raise ValueError(f"{path} holds {len(results)} agents; read it with Results.load")
         return next(iter(results.values()))
-
-    def _named(self) -> "Results":
-        return Results({self.settings.get("agent", {}).get("class", "agent"): self})
 
 
 class Results(dict[Any, Result]):
@@ -127,6 +124,11 @@ class Results(dict[Any, Result]):
                 f"{FORMAT_VERSION}; upgrade hrlcore"
             )
         return results
+
+
+def named(result: Result) -> Results:
+    """One agent's runs, under the name of its class."""
+    return Results({result.settings.get("agent", {}).get("class", "agent"): result})
 
 
 def _write_name(name: Any) -> Any:

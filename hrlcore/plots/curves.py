@@ -10,13 +10,13 @@ from matplotlib.figure import Figure
 
 from hrlcore._support.checks import Array, whole
 from hrlcore.experiments.intervals import interval
-from hrlcore.experiments.results import Result
+from hrlcore.experiments.results import Result, named
 from hrlcore.experiments.tune import Tuning
 from hrlcore.plots import style
 
 
 def learning_curves(
-    results: Mapping[Any, Result | Tuning] | Result,
+    results: Mapping[Any, Result | Tuning] | Result | Tuning,
     kind: Literal["returns", "regret"] = "returns",
     *,
     optimal: float | None = None,
@@ -33,8 +33,10 @@ def learning_curves(
     if kind not in ("returns", "regret"):
         raise ValueError(f'kind must be "returns" or "regret", not {kind!r}')
     points = whole("points", points)
+    if isinstance(results, Tuning):
+        results = results.result
     if isinstance(results, Result):
-        results = {results.settings["agent"]["class"]: results}
+        results = named(results)
     axes = ax or style.new_axes(figsize=(7, 4.4))
     for i, (name, entry) in enumerate(results.items()):
         result = entry.result if isinstance(entry, Tuning) else entry

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import hrlcore as hrl
+from hrlcore.experiments.tune import Tuning
 from hrlcore.plots.curves import learning_curves, mean_curve
 
 REGRET = [[4, 3, 1, 0], [6, 1, 1, 2]]
@@ -65,6 +66,14 @@ def test_each_name_labels_its_own_curve_as_it_was_typed():
     labels = [text.get_text().strip().replace(r"\$", "$") for text in figure.legends[0].texts]
     assert labels == [str(name) for name in names]
     assert [line.get_ydata()[-1] for line in figure.axes[0].lines] == [8, 9, 8, 9, 8]
+
+
+def test_one_tuning_or_a_result_without_settings_is_drawn_too():
+    tuning = Tuning(hrl.Grid(dict), np.zeros(()), {}, None, result())
+    bare = hrl.Result(result().regret, result().returns, (0, 1), {})
+    for one, name in (tuning, "Mine"), (bare, "agent"):
+        (curve,) = learning_curves(one, "regret").axes[0].lines
+        assert (curve.get_label(), curve.get_ydata()[-1]) == (name, 9)
 
 
 def test_a_pdf_embeds_truetype_fonts_without_any_setting():

@@ -4,7 +4,7 @@ import hashlib
 import inspect
 import marshal
 import pickle
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from pathlib import Path
 from types import FunctionType
 from typing import Any
@@ -38,6 +38,27 @@ def compiled(function: Function, variant: str = "", **options: Any) -> Function:
 def allocation_free(loop: Function, variant: str = "") -> Function:
     """Compile a loop that makes no array, and so need not count references to the ones it has."""
     return compiled(loop, variant, **NO_ALLOCATION)
+
+
+class Repeated:
+    """A loop that is called in every episode, without finding its arguments' types each time.
+
+    numba takes a microsecond over each named tuple. Calls with equal `key` must have equal types.
+    """
+
+    def __init__(self, loop: Any) -> None:
+        self.loop = loop
+        self._entries: dict[Hashable, Function] = {}
+
+    def __call__(self, key: Hashable, *arguments: Any) -> Any:
+        if key not in self._entries:
+            if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
+                return self.loop(*arguments)
+            self._entries[key] = self.loop.compile(tuple(map(numba.typeof, arguments)))
+        return self._entries[key](*arguments)
+
+    def __reduce__(self) -> Any:
+        return Repeated, (self.loop,)  # machine code cannot be copied
 
 
 _specialised: dict[tuple[Function, str], Function] = {}

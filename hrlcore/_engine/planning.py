@@ -9,18 +9,28 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hrlcore._engine.row import Row
-from hrlcore._engine.vectors import Lanes, Vector, anywhere, group, read_each, repeat
+from hrlcore._engine.vectors import (
+    Lanes,
+    Vector,
+    anywhere,
+    group,
+    lanes_for,
+    read_each,
+    repeat,
+    scratch,
+    zeros,
+)
 from hrlcore._support.checks import Array
 
 
 class Lookup(NamedTuple):
     """Where each state and action finds its part of a model that may be shared (Definition 5)."""
 
-    pairs: Array  # (S, A): its place in a table with a number per pair
-    first_entries: Array  # (S, A): it owns the entries from this one
-    end_entries: Array  # (S, A): up to this one
-    outcome_of_entry: Array  # an entry's place in a table with a number per outcome
-    target_of_entry: Array  # the state that it leads to
+    pairs: Array  # (S·A,): its place in a table with a number per pair
+    first_entries: Array  # (S·A,): it owns the entries from this one
+    end_entries: Array  # (steps, S·A): up to this one
+    outcome_of_entry: Array  # (steps, entries): the place in a table with a number per outcome
+    target_of_entry: Array  # (steps, entries): the state that it leads to
     successor_offsets: Array  # the states that can follow each state, as in a sparse matrix
     successors: Array
 
@@ -43,8 +53,17 @@ class Plan(NamedTuple):
 
     V: Array  # (H + 1, S, runs); or (2, S, runs), to keep the first step alone
     greedy: Array  # (steps, S, A, runs): 1 for every best action, so that ties are drawn at random
-    state_q: Array  # (A, runs): room for one state's action values
-    history: Array | None  # (2, H, S, A, runs): every action value, and every bonus
+    room: Array  # for one state's action values: see `scratch`
+    history: Array | None = None  # (2, H, S, A, runs): every action value, and every bonus
+
+
+def blank_plan(steps: int, n_states: int, n_actions: int, n_runs: int, values: int = 2) -> Plan:
+    """A plan that keeps so many steps of the best actions, and so many of the `values`."""
+    return Plan(
+        V=zeros((values, n_states, n_runs)),
+        greedy=np.zeros((steps, n_states, n_actions, n_runs), np.uint8),
+        room=np.empty((n_actions + 1, 2 * len(lanes_for(n_runs)))),
+    )
 
 
 def backward_induction(
@@ -54,15 +73,15 @@ def backward_induction(
 
     Compile it with `specialised(backward_induction, bonus=..., backup=...)`.
     """
-    n_states = len(lookup.pairs)
-    n_actions = len(actions) or lookup.pairs.shape[1]  # see `unrolled`
+    _, n_states, n_actions = model.rewards.shape
+    n_actions = len(actions) or n_actions  # see `unrolled`
     V = plan.V
-    state_q = plan.state_q
     horizon = model.horizon
     n_runs = V.shape[-1]
     finite = True
     for first in range(0, n_runs, len(lanes)):
         runs = group(first, n_runs, lanes)
+        state_q = scratch(plan.room, actions, runs)
         total = repeat(0.0, runs)
         for s in range(n_states):
             V[horizon % len(V), s, runs] = 0.0
@@ -77,17 +96,18 @@ def backward_induction(
                 for a in range(n_actions):
                     q = repeat(-np.inf, runs)
                     if rewards[s, a] > -np.inf:
-                        pair = lookup.pairs[s, a]
-                        row = _row(lookup, model, next_values, best_next, h, s, a, runs)
+                        i = s * n_actions + a
+                        pair = lookup.pairs[i]
+                        row = _row(lookup, model, next_values, best_next, h, s, a, i, runs)
                         added = bonus(row, *read_each(model.bonus_arguments, h, pair, runs))
                         q = backup(row, added, *read_each(model.backup_arguments, h, pair, runs))
                         _record(plan.history, row, q, added)
                         total += q
-                    state_q[a, runs] = q
+                    state_q[a] = q
                     best = max(best, q)
                 values[s, runs] = best
                 for a in range(n_actions):
-                    greedy[s, a, runs] = state_q[a, runs] == best
+                    greedy[s, a, runs] = state_q[a] >= best
         finite &= not anywhere(total - total)  # which is 0 unless the total is NaN or infinite
     return finite
 
@@ -118,22 +138,24 @@ def _row(
     h: int,
     s: int,
     a: int,
+    i: int,
     runs: Any,
 ) -> Row:
     """The compiler drops whatever the bonus and the backup do not read."""
+    listed = step_in(lookup.end_entries, h)
     return Row(
         reward=_reward(model.rewards, model.learned_rewards, h, s, a, runs),
-        visits=model.visits[step_in(model.visits, h), lookup.pairs[s, a], runs],
+        visits=model.visits[step_in(model.visits, h), lookup.pairs[i], runs],
         best_next=best_next,
         step=h,
         horizon=model.horizon,
         episode=model.episode,
         state=s,
         action=a,
-        first_entry=lookup.first_entries[s, a],
-        end_entry=lookup.end_entries[s, a],
-        outcome_of_entry=lookup.outcome_of_entry,
-        target_of_entry=lookup.target_of_entry,
+        first_entry=lookup.first_entries[i],
+        end_entry=lookup.end_entries[listed, i],
+        outcome_of_entry=lookup.outcome_of_entry[listed],
+        target_of_entry=lookup.target_of_entry[listed],
         probabilities=model.probabilities[step_in(model.probabilities, h)],
         next_values=next_values,
         runs=runs,

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hrlcore._engine.compiling import allocation_free
-from hrlcore._engine.vectors import Lanes, anywhere, following, group, repeat
+from hrlcore._engine.vectors import Lanes, anywhere, group, hidden, repeat
 from hrlcore._support.checks import Array
 
 VALID = (-1, -1)
@@ -18,8 +18,7 @@ VALID = (-1, -1)
 class World(NamedTuple):
     """An MDP's arrays."""
 
-    first_entries: Array  # (S, A): each state and action owns the entries from this one
-    end_entries: Array  # (S, A): up to this one
+    offsets: Array  # state s and action a own the entries from offsets[s·A + a] to the next
     targets: Array  # the state that each entry leads to
     probabilities: Array  # (steps, entries)
     rewards: Array  # (steps, S, A)
@@ -63,10 +62,11 @@ def evaluate(
                     if r[s, a] == -np.inf or anywhere(weight < 0):
                         return h, s
                     q = repeat(r[s, a], runs)
-                    entry, end = world.first_entries[s, a], world.end_entries[s, a]
+                    entry = np.uint64(world.offsets[s * n_actions + a])
+                    end = world.offsets[s * n_actions + a + 1]
                     while entry < end:
                         q += p[entry] * next_values[world.targets[entry], runs]
-                        entry = following(entry)
+                        entry = hidden(entry + np.uint64(1))
                     value += weight * q
                     total += weight
                 if anywhere(total != 1):  # seldom, and a division is slow
@@ -77,10 +77,41 @@ def evaluate(
     return VALID
 
 
+class Sampler(NamedTuple):
+    """How transitions are drawn. Each row of the kernel shares out [0, 1) among its entries."""
+
+    thresholds: Array  # (steps, entries): where an entry's share starts
+    depth: int  # how many halvings find an entry in the longest row
+    edge_of_entry: Array
+
+
+def sampler_for(world: World, edge_of_entry: Array) -> Sampler:
+    """The thresholds of an MDP's kernel."""
+    thresholds = np.empty(world.probabilities.shape)
+    _accumulate(world, thresholds)
+    return Sampler(thresholds, int(np.diff(world.offsets).max() - 1).bit_length(), edge_of_entry)
+
+
+@allocation_free
+def _accumulate(world: World, thresholds: Array) -> None:
+    for h, p in enumerate(world.probabilities):
+        for row in range(len(world.offsets) - 1):
+            first, end = world.offsets[row], world.offsets[row + 1]
+            total = 0.0
+            for entry in range(first, end):
+                thresholds[h, entry] = total
+                total += p[entry]
+            # The total may round below 1, and a draw above it must still be possible.
+            for entry in range(end - 1, first, -1):
+                if p[entry] > 0:
+                    break
+                thresholds[h, entry] = np.inf
+
+
 @allocation_free
 def roll_out(
     world: World,
-    edge_of_entry: Array,
+    sampler: Sampler,
     policy: Array,
     V: Array,
     optimal_values: Array,
@@ -101,26 +132,27 @@ def roll_out(
         paths.returns[run] = 0
     for h in range(horizon):
         r = world.rewards[min(h, len(world.rewards) - 1)]
-        p = world.probabilities[min(h, len(world.probabilities) - 1)]
+        thresholds = sampler.thresholds[min(h, len(sampler.thresholds) - 1)]
         for run in range(n_runs):
             s = paths.states[h, run]
             total = 0.0
             for a in range(n_actions):
                 total += policy[h, s, a, run]
-            # Each draw takes the last possible choice that it reaches, without a branch.
+            # Both draws avoid branches, which the processor could not predict.
             action = 0
             left = choice[run, h] * total
             for a in range(n_actions):
                 action = a if (left >= 0) & (policy[h, s, a, run] > 0) else action
                 left -= policy[h, s, a, run]
-            entry, end = world.first_entries[s, action], world.end_entries[s, action]
-            taken = entry
-            left = chance[run, h]
-            while entry < end:
-                taken = entry if (left >= 0) & (p[entry] > 0) else taken
-                left -= p[entry]
-                entry = following(entry)
+            taken = np.uint64(world.offsets[s * n_actions + action])  # found by bisection
+            size = world.offsets[s * n_actions + action + 1] - taken
+            depth = sampler.depth
+            while depth:
+                depth = hidden(depth - 1)
+                half = size >> np.uint64(1)
+                taken += half * hidden(np.uint64(chance[run, h] >= thresholds[taken + half]))
+                size -= half
             paths.states[h + 1, run] = world.targets[taken]
             paths.actions[h, run] = action
-            paths.edges[h, run] = edge_of_entry[taken]
+            paths.edges[h, run] = sampler.edge_of_entry[taken]
             paths.returns[run] += r[s, action]

@@ -8,7 +8,7 @@ from numba.core.imputils import RefType, iternext_impl
 from numba.core.typing.templates import AttributeTemplate, bound_function, infer_getattr
 from numba.extending import lower_builtin, models, register_model
 
-from hrlcore._engine.vectors import Vector, hidden_increment
+from hrlcore._engine.vectors import Vector, hide
 from hrlcore._support.checks import Array
 
 
@@ -92,4 +92,5 @@ def _advance(context: Any, builder: Any, signature: Any, args: Any, result: Any)
     with builder.if_then(more):
         call = outcomes.yield_type(outcomes.row, types.uint32)
         result.yield_(context.compile_internal(builder, _outcome, call, [position.row, entry]))
-        builder.store(hidden_increment(context, builder, None, [entry]), position.entry)
+        following = builder.add(entry, entry.type(1))
+        builder.store(hide(context, builder, None, [following]), position.entry)

@@ -5,7 +5,7 @@ behaves like a slice of that axis: `x[h, s, runs]` reads one number per run into
 where arithmetic acts on each run separately. So the loops read like the equations, and a run gets
 the same bits whatever it is grouped with. A comparison gives 1.0 or 0.0.
 
-With NUMBA_DISABLE_JIT=1 a group is a single run, and a vector is an ordinary number. So the five
+With NUMBA_DISABLE_JIT=1 a group is a single run, and a vector is an ordinary number. So the six
 short Python functions below say all that the rest of this file teaches the compiler.
 
 Nothing here concerns reinforcement learning, and no index is checked.
@@ -72,9 +72,17 @@ def read_each(arguments: tuple[Any, ...], h: int, i: int, runs: Any) -> tuple[An
 
 
 @_primitive
-def following(entry: int) -> int:
-    """entry + 1, hidden from the compiler, which would unroll a loop over a row of three."""
-    return entry + 1
+def scratch(room: Array, actions: Lanes, runs: Any) -> Any:
+    """A list with a vector for each action. It is in registers if they are `unrolled`, and else in
+    `room`, which holds one vector more, each padded to twice its width."""
+    return room.ravel()
+
+
+@_primitive
+def hidden(number: Any) -> Any:
+    """A whole number that the compiler cannot see into. Otherwise it would unroll a loop over a
+    row of three, or turn arithmetic on a random draw into a branch."""
+    return number
 
 
 def unrolled(n_actions: int) -> Lanes:
@@ -154,12 +162,13 @@ for _number in (*_NUMBERS, types.IntegerLiteral, types.BooleanLiteral):
     lower_cast(_number, _Vector)(_broadcast)
 
 
-# The five functions.
+# The six functions.
 
 type_callable(group)(lambda _: lambda first, n_runs, lanes: _Group(len(lanes)))
 type_callable(repeat)(lambda _: lambda number, runs: _Vector(runs.width))
 type_callable(anywhere)(lambda _: lambda x: types.boolean)
-type_callable(following)(lambda _: lambda entry: entry)
+type_callable(scratch)(lambda _: lambda room, actions, runs: types.CPointer(_Vector(runs.width)))
+type_callable(hidden)(lambda _: lambda number: number)
 
 
 @lower_builtin(group, types.int64, types.int64, types.UniTuple)
@@ -182,12 +191,26 @@ def _anywhere(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     return builder.icmp_unsigned("!=", bits, bits.type(0))
 
 
-@lower_builtin(following, types.Integer)
-def hidden_increment(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    """Passes the sum through an empty piece of assembly."""
-    (entry,) = args
-    nothing = ir.FunctionType(entry.type, [entry.type])
-    result = builder.asm(nothing, "", "=r,0", [builder.add(entry, entry.type(1))], False)
+@lower_builtin(scratch, types.Array, types.BaseTuple, _Group)
+def _scratch(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    room, actions, runs = signature.args
+    vector = _floats(runs.width)
+    if len(actions):
+        return cgutils.alloca_once(builder, vector, size=len(actions))
+    # A vector must start at a multiple of its size.
+    data = context.make_array(room)(context, builder, args[0]).data
+    last_byte = builder.ptrtoint(
+        cgutils.pointer_add(builder, data, 8 * vector.count - 1), cgutils.intp_t
+    )
+    start = builder.and_(last_byte, cgutils.intp_t(-8 * vector.count))
+    return builder.inttoptr(start, vector.as_pointer())
+
+
+@lower_builtin(hidden, types.Integer)
+def hide(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    """Passes the number through an empty piece of assembly."""
+    nothing = ir.FunctionType(args[0].type, [args[0].type])
+    result = builder.asm(nothing, "", "=r,0", args, False)
     result.attributes.add("readnone")
     result.attributes.add("nounwind")
     return result

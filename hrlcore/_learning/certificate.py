@@ -29,8 +29,8 @@ def certify(agent: Planner, learned_costs: Array | None) -> Array:
     require_memory(48.0 * agent.plan.greedy.size, "a certificate")
     task = agent.task
     H = task.horizon
-    V, greedy, state_q = (np.zeros_like(array) for array in agent.plan[:3])
-    plan = planning.Plan(V, greedy, state_q, history=None)
+    plan = planning.blank_plan(*agent.plan.greedy.shape)
+    V, greedy = plan.V, plan.greedy
     agent.solve(plan)
     high = task.start @ V[0]
     _solve_costs(agent, plan, greedy / greedy.sum(axis=2, keepdims=True), learned_costs)

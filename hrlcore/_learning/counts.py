@@ -16,14 +16,19 @@ class Counts:
         self.index = index
         self.counts = zeros((steps, index.n_outcomes, n_runs))
         self.visits = zeros((steps, index.n_pairs, n_runs))
-        self.seen = np.zeros(index.n_outcomes, bool)  # at any step, in any run
-        self.n_seen = 0
+        # What any run has seen. Long rows fill slowly, so for them each step has its own record.
+        records = steps if index.has_long_rows else 1
+        self.seen = np.zeros((records, index.n_outcomes), bool)
+        self.changed = np.zeros((records, index.n_pairs), bool)  # in `seen`, by the last episodes
+        self.any_changed = False
         shape = (index.horizon, n_runs)
         self._latest = np.zeros(shape, np.uint32), np.zeros(shape, np.uint32)
 
     def add(self, episodes: Episodes) -> tuple[Array, Array]:
         """Count one episode of each run, and return its pairs and outcomes, both (H, runs)."""
         index = self.index
+        if self.any_changed:
+            self.changed[:] = False
         new = _count(
             episodes.states,
             episodes.actions,
@@ -34,11 +39,12 @@ class Counts:
             self.counts,
             self.visits,
             self.seen,
+            self.changed,
             self._latest,
         )
         if new < 0:
             raise ValueError("update takes the episodes as the run loop gave them, unchanged")
-        self.n_seen += new
+        self.any_changed = new > 0
         return self._latest
 
 
@@ -53,6 +59,7 @@ def _count(
     counts: Array,
     visits: Array,
     seen: Array,
+    changed: Array,
     latest: tuple[Array, Array],
 ) -> int:
     """Returns how many outcomes were seen for the first time, or -1 for an impossible episode."""
@@ -63,6 +70,7 @@ def _count(
     new = 0
     for h in range(horizon):
         step = min(h, len(counts) - 1)
+        record = min(h, len(seen) - 1)
         for run in range(n_runs):
             s, a = np.uint64(states[h, run]), np.uint64(actions[h, run])
             edge = np.uint64(edges[h, run])
@@ -70,12 +78,13 @@ def _count(
                 return -1
             pair = pair_of[s, a]
             outcome = outcome_offsets[pair] + place_of_edge[edge]
-            if outcome >= len(seen):
+            if outcome >= seen.shape[1]:
                 return -1
             counts[step, outcome, run] += 1
             visits[step, pair, run] += 1
-            new += not seen[outcome]
-            seen[outcome] = True
+            if not seen[record, outcome]:
+                seen[record, outcome] = changed[record, pair] = True
+                new += 1
             pairs[h, run] = pair
             outcomes[h, run] = outcome
     return new

@@ -13,6 +13,7 @@ from hrlcore.aggregation import Maps
 from hrlcore.aggregation.maps import distinct
 
 BYTES_PER_ENTRY = 80  # at the peak of building an index
+LONG_ROW = 8  # outcomes for each state and action
 
 
 class _Successors(NamedTuple):
@@ -55,6 +56,7 @@ class ModelIndex:
         self.pair_offsets = offsets_of(maps.internal_sizes * A)  # each class's pairs
         self.outcome_offsets = offsets_of(np.repeat(n_labels, A))
         self.n_outcomes = int(self.outcome_offsets[-1])
+        self.has_long_rows = self.n_outcomes > LONG_ROW * self.pairs.size
         self.pair_of_outcome, place = spans(np.repeat(n_labels, A))
         self.label_of_outcome = keys[first_key[self.pair_of_outcome // A] + place] % M
         # Which of its pair's outcomes each s → s' is.
@@ -67,29 +69,33 @@ class ModelIndex:
         targets = maps.behind(maps.partition[states], labels)
         order = np.lexsort((targets, states))  # so that rounding does not depend on the labels
         order = order[targets[order] >= 0]  # a label with no state behind it is worth 0
-        self._first_outcomes = self.outcome_offsets[self.pairs]
         self._successors = _Successors(
             offsets=offsets_of(np.bincount(states[order], minlength=task.n_states)),
             states=frozen(targets[order], np.uint32),
             places=frozen(places[order], np.uint32),
         )
 
-    def lookup(self, used: Array | None = None) -> Lookup:
-        """The planner's view. Outcomes not marked as `used` must be zero, and are skipped."""
-        used = np.ones(self.n_outcomes, bool) if used is None else used
+    def lookup(self, seen: Array | None = None) -> Lookup:
+        """The planner's view. Outcomes that are not `seen`, (steps, outcomes), must be zero, and
+        are skipped."""
+        seen = np.ones((1, self.n_outcomes), bool) if seen is None else seen
         A = self.pairs.shape[1]
-        offsets = np.zeros(self.pairs.size + 1, np.uint32)
-        outcomes, targets = np.empty((2, A * len(self._successors.states)), np.uint32)
-        _list_entries(self._successors, self._first_outcomes, used, offsets, outcomes, targets)
-        return Lookup(
-            pairs=self.pairs,
-            first_entries=frozen(offsets[:-1]).reshape(self.pairs.shape),
-            end_entries=frozen(offsets[1:]).reshape(self.pairs.shape),
-            outcome_of_entry=frozen(outcomes[: offsets[-1]]),
-            target_of_entry=frozen(targets[: offsets[-1]]),
+        offsets = offsets_of(np.repeat(np.diff(self._successors.offsets), A))
+        lookup = Lookup(
+            pairs=self.pairs.ravel(),
+            first_entries=offsets[:-1],
+            end_entries=np.tile(offsets[:-1], (len(seen), 1)),
+            outcome_of_entry=np.empty((len(seen), offsets[-1]), np.uint32),
+            target_of_entry=np.empty((len(seen), offsets[-1]), np.uint32),
             successor_offsets=self._successors.offsets,
             successors=self._successors.states,
         )
+        self.relist(lookup, seen, np.ones((len(seen), self.n_pairs), bool))
+        return lookup
+
+    def relist(self, lookup: Lookup, seen: Array, changed: Array) -> None:
+        """Bring a lookup up to date for the pairs that have `changed`, (steps, pairs)."""
+        _list_entries(self._successors, self.outcome_offsets, seen, changed, lookup)
 
 
 def count_outcomes(task: Task, maps: Maps) -> int:
@@ -106,20 +112,19 @@ def _edge_keys(task: Task, maps: Maps) -> Array:
 
 @allocation_free
 def _list_entries(
-    successors: _Successors,
-    first_outcomes: Array,
-    used: Array,
-    offsets: Array,
-    outcomes: Array,
-    targets: Array,
+    successors: _Successors, outcome_offsets: Array, seen: Array, changed: Array, lookup: Lookup
 ) -> None:
-    """Each state's successors, once for each action, without the outcomes that are not used."""
-    n_states, n_actions = first_outcomes.shape
-    n = 0
-    for s in range(n_states):
-        for a in range(n_actions):
-            for i in range(successors.offsets[s], successors.offsets[s + 1]):
-                outcomes[n] = first_outcomes[s, a] + successors.places[i]
-                targets[n] = successors.states[i]
-                n += used[outcomes[n]]
-            offsets[s * n_actions + a + 1] = n
+    """Each state's successors, once for each action, without the outcomes that were not seen."""
+    n_actions = len(lookup.pairs) // (len(successors.offsets) - 1)
+    for h in range(len(seen)):
+        for i, pair in enumerate(lookup.pairs):
+            if not changed[h, pair]:
+                continue
+            s = i // n_actions
+            entry = lookup.first_entries[i]
+            for j in range(successors.offsets[s], successors.offsets[s + 1]):
+                outcome = outcome_offsets[pair] + successors.places[j]
+                lookup.outcome_of_entry[h, entry] = outcome
+                lookup.target_of_entry[h, entry] = successors.states[j]
+                entry += np.uint32(seen[h, outcome])
+            lookup.end_entries[h, i] = entry

@@ -1,11 +1,20 @@
 """How optimistic the default rules are, about transitions and about rewards."""
 
 import math
+from typing import NamedTuple
 
 
-def level(episode: int, rows: int, least: float = 1.0) -> float:
-    """ℓ: how many samples of the best outcome a row is given on trust.
+class Level(NamedTuple):
+    """ℓ, the number of samples of the best outcome that a row is given on trust, at the start.
 
-    Every row is tried some ℓ times, so a model with many rows can afford less.
+    It is higher with pooled steps, where a mistake recurs at every step. Some agents start lower,
+    which keeps them quick on the river.
     """
-    return least + 0.7 * math.log1p(episode / rows)
+
+    per_step: float = 1
+    pooled: float = 2
+
+
+def growth(episode: int, rows: int) -> float:
+    """What ℓ has gained by now. Every row is tried some ℓ times, so many rows can afford less."""
+    return 0.7 * math.log1p(episode / rows)

@@ -8,7 +8,9 @@ from hrlcore._support.checks import Array
 
 
 @compiled
-def lend(family: Family, classes: Array, limit: Array, own: Array, counts: Array) -> None:
+def lend(
+    family: Family, classes: Array, limit: Array, own: Array, counts: Array, visits: Array
+) -> None:
     """Give each member its `own` counts plus its classmates', the latter scaled down to `limit`.
 
     `classes` is (runs, members), and `limit` is (pairs, runs).
@@ -32,9 +34,11 @@ def lend(family: Family, classes: Array, limit: Array, own: Array, counts: Array
                     for run in range(n_runs):
                         others[j, run] = totals[classes[run, i], j, run] - mine[run]
                         offered[run] += others[j, run]
+                visits[h, pair] = 0
                 for j in range(offsets[p], offsets[p + 1]):
                     mine = own[h, outcomes[i, j]]
                     pooled = counts[h, outcomes[i, j]]
                     for run in range(n_runs):
                         share = min(limit[pair, run] / max(offered[run], 1.0), 1.0)
                         pooled[run] = mine[run] + share * others[j, run]
+                        visits[h, pair, run] += pooled[run]

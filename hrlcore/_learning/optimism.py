@@ -12,28 +12,15 @@ tried again. An untried action is worth r + v. Nothing here needs the scale of t
 The table `radius` holds 1/√n; with features, ‖φ‖ in the norm of Λ⁻¹.
 """
 
-import math
 from typing import Any
 
 import numpy as np
 
 from hrlcore._engine.row import Row
 from hrlcore._engine.vectors import Vector
-from hrlcore._learning.level import level
 from hrlcore._learning.planner import Planner, Rule
-from hrlcore._support.checks import Array
 
 UNTRIED = 1.5  # the radius from which a row has too little data to be believed; one sample gives 1
-
-
-def root_level(agent: Planner, per_step: float = 1.0, pooled: float = 2.0) -> Array:
-    """√ℓ for each of the agent's runs.
-
-    ℓ starts at `per_step`, or at `pooled`, which is higher since a pooled model repeats a mistake
-    at every step. Some agents start lower, which keeps them quick on the river.
-    """
-    least = pooled if agent.pool_steps else per_step
-    return agent.each_run(math.sqrt(level(agent.episode, agent.steps * agent.index.n_pairs, least)))
 
 
 def shortfall(row: Row) -> tuple[Vector, Vector]:

@@ -1,6 +1,7 @@
 """What all built-in agents are: a model kept in tables, and a rule for planning on it."""
 
 import inspect
+import math
 from abc import abstractmethod
 from collections.abc import Callable
 from numbers import Real
@@ -10,10 +11,11 @@ import numpy as np
 from numba.core.errors import NumbaError
 
 from hrlcore._engine import planning
-from hrlcore._engine.compiling import specialised
-from hrlcore._engine.vectors import Vector, lanes_for, unrolled, zeros
+from hrlcore._engine.compiling import Repeated, specialised
+from hrlcore._engine.vectors import Vector, lanes_for, unrolled
 from hrlcore._learning.agent import Agent, Rngs
 from hrlcore._learning.index import BYTES_PER_ENTRY, ModelIndex
+from hrlcore._learning.level import Level, growth
 from hrlcore._learning.rewards import RewardCounts, known_rewards
 from hrlcore._learning.task import Episodes, Task
 from hrlcore._support.checks import Array, indices, require_memory
@@ -45,6 +47,7 @@ class Planner(Agent):
     pool_steps: bool
     bonus: ClassVar[Any] = None
     backup: ClassVar[Any] = None
+    starting_level: ClassVar[Level] = Level()
 
     def __init_subclass__(cls) -> None:
         for name in ("bonuses", "model", "q_values", "visits"):
@@ -88,20 +91,15 @@ class Planner(Agent):
             self.reward_counts = RewardCounts(task, maps, self.pool_steps, len(rngs))
 
         _, bonus, backup = self._rule()
-        self._loop = specialised(planning.backward_induction, bonus=bonus, backup=backup)
-        self._bonus_names = _parameters(bonus)[1:]
-        self._backup_names = _parameters(backup)[2:]
+        self._loop = Repeated(specialised(planning.backward_induction, bonus=bonus, backup=backup))
+        self._names = _parameters(bonus)[1:] + _parameters(backup)[2:]
+        self._n_for_bonus = len(_parameters(bonus)) - 1
         self._per_outcome = [(steps, self.index.n_outcomes, len(rngs)) for steps in (1, H)]
         self._per_pair = [(steps, self.index.n_pairs, len(rngs)) for steps in (1, H)]
-        self._per_run = [(1, len(rngs)), (H, len(rngs)), (len(rngs),)]
+        self._any_shape = [*self._per_pair, (1, len(rngs)), (H, len(rngs)), (len(rngs),)]
         self._lanes = lanes_for(len(rngs))
         self._actions = unrolled(A)
-        self.plan = planning.Plan(
-            V=zeros((2, S, len(rngs))),
-            greedy=np.zeros((H, S, A, len(rngs)), np.uint8),
-            state_q=zeros((A, len(rngs))),
-            history=None,
-        )
+        self.plan = planning.blank_plan(H, S, A, len(rngs))
 
     def policy(self) -> Array:
         self._learned_rewards = None
@@ -123,6 +121,7 @@ class Planner(Agent):
         if not self.task.known_rewards and self._learned_rewards is None:
             self._learned_rewards = self.estimate_rewards().take(self.reward_counts.groups, axis=1)
         tables = self.tables()
+        arguments = tuple([self._argument(name, tables) for name in self._names])
         model = planning.Model(
             self.task.horizon,
             self.episode,
@@ -130,11 +129,12 @@ class Planner(Agent):
             self._learned_rewards,
             self._checked("probabilities", tables["probabilities"], self._per_outcome),
             self._checked("visits", tables["visits"], self._per_pair),
-            tuple([self._argument(name, tables) for name in self._bonus_names]),
-            tuple([self._argument(name, tables) for name in self._backup_names]),
+            arguments[: self._n_for_bonus],
+            arguments[self._n_for_bonus :],
         )
+        types: Any = (plan.history is None, *[getattr(x, "ndim", type(x)) for x in arguments])
         try:
-            finite = self._loop(self.lookup, model, plan, self._lanes, self._actions)
+            finite = self._loop(types, self.lookup, model, plan, self._lanes, self._actions)
         except NumbaError as error:
             raise ValueError(
                 f"the bonus or backup of {type(self).__name__} cannot be compiled. It may use "
@@ -172,12 +172,19 @@ class Planner(Agent):
     def dense_model(self, step: int, run: int) -> Array:
         """What `model` returns, once its arguments are checked."""
         table = self.tables()["probabilities"]
-        lookup = self.lookup
-        S, A = lookup.pairs.shape
-        rows = row_of_entry(np.append(lookup.first_entries, len(lookup.target_of_entry)))
+        lookup = self.index.lookup()
+        (outcomes,), (targets,) = lookup.outcome_of_entry, lookup.target_of_entry
+        S, A = self.index.pairs.shape
+        rows = row_of_entry(np.append(lookup.first_entries, len(targets)))
         P = np.zeros((S * A, S))
-        P[rows, lookup.target_of_entry] = table[step % len(table), lookup.outcome_of_entry, run]
+        P[rows, targets] = table[step % len(table), outcomes, run]
         return P.reshape(S, A, S)
+
+    @property
+    def root_level(self) -> float:
+        """√ℓ of the default rule, in this episode."""
+        start = self.starting_level.pooled if self.pool_steps else self.starting_level.per_step
+        return math.sqrt(start + growth(self.episode, self.steps * self.index.n_pairs))
 
     def n_models(self, task: Task) -> int:
         """How many models are learned: one for each step, or one for all."""
@@ -218,15 +225,14 @@ class Planner(Agent):
     def _history(self, run: int) -> Array:
         """Plan again, on the side, and keep every action value and bonus."""
         require_memory(17.0 * self.plan.greedy.size, "listing these action values")
-        V, greedy, state_q = (np.empty_like(array) for array in self.plan[:3])
-        history = np.full((2, *greedy.shape), -np.inf)
-        self.solve(planning.Plan(V, greedy, state_q, history))
+        history = np.full((2, *self.plan.greedy.shape), -np.inf)
+        self.solve(planning.blank_plan(*self.plan.greedy.shape)._replace(history=history))
         return history[..., self.read_run(run)]
 
     def _argument(self, name: str, tables: dict[str, Any]) -> Any:
         value = tables[name] if name in tables else getattr(self, name, None)
         if isinstance(value, np.ndarray):
-            return self._checked(name, value, self._per_pair + self._per_run)
+            return self._checked(name, value, self._any_shape)
         if isinstance(value, Real):
             return self.each_run(value)
         if name not in tables:

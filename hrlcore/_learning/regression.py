@@ -9,7 +9,7 @@ import numpy as np
 
 from hrlcore._engine.compiling import allocation_free, compiled
 from hrlcore._engine.least_squares import rank_one_update
-from hrlcore._engine.vectors import zeros
+from hrlcore._engine.vectors import hidden, zeros
 from hrlcore._learning.counts import Counts
 from hrlcore._learning.index import ModelIndex
 from hrlcore._learning.task import Episodes
@@ -41,6 +41,7 @@ class OneHotRegression:
             data.index.outcome_offsets,
             data.counts,
             data.visits,
+            data.seen,
             self.beta,
             self.lam,
             self.probabilities,
@@ -54,6 +55,7 @@ def _refit(
     offsets: Array,
     counts: Array,
     visits: Array,
+    seen: Array,
     beta: Array,
     lam: Array,
     probabilities: Array,
@@ -64,13 +66,12 @@ def _refit(
         h = i // n_pairs if pairs is None else min(i, steps - 1)
         for run in range(n_runs):
             pair = np.uint32(i - h * n_pairs) if pairs is None else pairs[i, run]
-            n = 0.0
-            for outcome in range(offsets[pair], offsets[pair + 1]):
-                n += counts[h, outcome, run]
-            visits[h, pair, run] = n
-            gram = n + lam[run]  # Λ's entry
-            for outcome in range(offsets[pair], offsets[pair + 1]):
-                probabilities[h, outcome, run] = counts[h, outcome, run] / gram
+            gram = visits[h, pair, run] + lam[run]  # Λ's entry
+            outcome = np.uint64(offsets[pair])
+            while outcome < offsets[pair + np.uint32(1)]:
+                if seen[min(h, len(seen) - 1), outcome]:
+                    probabilities[h, outcome, run] = counts[h, outcome, run] / gram
+                outcome = hidden(outcome + np.uint64(1))
             radius[h, pair, run] = beta[run] / np.sqrt(gram)
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hrlcore._learning.level import level
+from hrlcore._learning.level import growth
 from hrlcore._learning.task import Episodes, Task
 from hrlcore._support.checks import Array, frozen
 from hrlcore.aggregation import Maps
@@ -55,6 +55,6 @@ class RewardCounts:
         """The upper end of Wilson's interval for each mean, at √ℓ standard errors."""
         n = self.tries
         paid = self.successes
-        z2 = level(episode, rows=n[..., 0].size)
+        z2 = 1 + growth(episode, rows=n[..., 0].size)
         spread = np.sqrt(z2 * paid * (n - paid) / np.maximum(n, 1) + z2**2 / 4)
         return (paid + z2 / 2 + spread) / (n + z2)

@@ -8,7 +8,6 @@ import numpy as np
 
 from hrlcore._learning.agent import Rngs
 from hrlcore._learning.index import BYTES_PER_ENTRY, ModelIndex, count_outcomes
-from hrlcore._learning.optimism import root_level
 from hrlcore._learning.planner import Planner
 from hrlcore._learning.regression import FeatureRegression, OneHotRegression
 from hrlcore._learning.settings import SMALLEST_LAM, read_features, read_lam
@@ -87,33 +86,25 @@ class Ridge(Planner):
             phi = np.eye(n) if self.features is None else self.features.reshape(n, -1)
             targets = self.regression_targets(task)
             self.regression = FeatureRegression(self.index, self.steps, beta, lam, phi, targets)
-        self._n_looked_up = -1
-        self._skip_unseen_outcomes()
+        # A caller's own rule sees every outcome: what is unseen depends on the other runs.
+        self._skips_unseen = self.is_tabular() and not (self.bonus or self.backup)
+        if self._skips_unseen:
+            self.lookup = self.index.lookup(self.regression.data.seen)
 
     def update(self, episodes: Episodes) -> None:
         """Lines 9 to 11 of Algorithm 1."""
         super().update(episodes)
         self.regression.add(episodes)
-        self._skip_unseen_outcomes()
+        data = self.regression.data
+        if data.any_changed and self._skips_unseen:
+            self.index.relist(self.lookup, data.seen, data.changed)
 
     def tables(self) -> dict[str, Any]:
         return {
             "probabilities": self.regression.probabilities,
             "visits": self.regression.data.visits,
             "radius": self.regression.radius,
-            "root_level": root_level(self),
         }
-
-    def _skip_unseen_outcomes(self) -> None:
-        # A caller's own rule sees every outcome: what is unseen depends on the other runs.
-        data = self.regression.data
-        if (
-            data.n_seen > self._n_looked_up
-            and self.is_tabular()
-            and not (self.bonus or self.backup)
-        ):
-            self.lookup = self.index.lookup(data.seen)
-            self._n_looked_up = data.n_seen
 
     def bytes_per_run(self, task: Task) -> float:
         maps = self.maps(task)

@@ -12,6 +12,7 @@ from hrlcore._learning.belief import Belief
 from hrlcore._learning.counts import Counts
 from hrlcore._learning.frontier import guess_ahead
 from hrlcore._learning.index import count_outcomes
+from hrlcore._learning.level import Level
 from hrlcore._learning.loans import lend
 from hrlcore._learning.planner import Planner, Rule
 from hrlcore._learning.regression import OneHotRegression
@@ -59,6 +60,7 @@ class AdaptiveHRL(Planner):
     patience: int = field(default=56, kw_only=True)
     pool_steps: bool = field(default=False, kw_only=True)
     per_run = ("beta", "trust")
+    starting_level = Level(per_step=1, pooled=1)
 
     def __post_init__(self) -> None:
         read_aggregation(self.aggregation)
@@ -85,6 +87,7 @@ class AdaptiveHRL(Planner):
         lam = self.each_run(SMALLEST_LAM if self.beta is None else default_lam(beta, task.horizon))
         self.regression = OneHotRegression(self.index, self.steps, beta, lam)
         self._model = self.regression.probabilities, self.regression.radius
+        self.regression.data.seen[:] = True  # a loan can fill any outcome
         self._due = 0
 
     def tables(self) -> dict[str, Any]:
@@ -93,7 +96,6 @@ class AdaptiveHRL(Planner):
             "probabilities": probabilities,
             "visits": self.regression.data.visits,
             "radius": radius,
-            "root_level": optimism.root_level(self, pooled=1),
         }
 
     def update(self, episodes: Episodes) -> None:
@@ -112,8 +114,9 @@ class AdaptiveHRL(Planner):
         self.belief.redraw(self.rngs)
         trust = self.each_run(self.trust)
         limit = trust * (self.belief.data.visits[0] + 1) / math.sqrt(played)
+        data = self.regression.data
         for family, classes in zip(self.belief.families, self.belief.classes, strict=True):
-            lend(family, classes, limit, self.own.counts, self.regression.data.counts)
+            lend(family, classes, limit, self.own.counts, data.counts, data.visits)
         self.regression.refit()
         sharing = {run: rng for run, rng in enumerate(self.rngs) if trust[run]}
 

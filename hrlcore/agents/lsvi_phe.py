@@ -8,7 +8,8 @@ from hrlcore._engine.row import Row
 from hrlcore._engine.sampling import best_of, levels
 from hrlcore._engine.vectors import Vector, zeros
 from hrlcore._learning.agent import Rngs
-from hrlcore._learning.optimism import default_rule, root_level, shortfall, unless_untried
+from hrlcore._learning.level import Level
+from hrlcore._learning.optimism import default_rule, shortfall, unless_untried
 from hrlcore._learning.planner import Rule
 from hrlcore._learning.regression import FeatureRegression
 from hrlcore._learning.ridge import Ridge
@@ -53,6 +54,7 @@ class LSVIPHE(Ridge):
     sigma: Any = None
     samples: int = 8
     per_run = ("sigma", "lam")
+    starting_level = Level(per_step=0.25, pooled=1)
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -81,12 +83,6 @@ class LSVIPHE(Ridge):
         else:
             _perturb(levels(self.rngs, H * n_pairs), best_of(self.samples), fit.radius, self.noise)
         return super().policy()
-
-    def tables(self) -> dict[str, Any]:
-        return super().tables() | {
-            "noise": self.noise,
-            "root_level": root_level(self, per_step=0.25, pooled=1),
-        }
 
     def bytes_per_run(self, task: Task) -> float:
         return super().bytes_per_run(task) + 12.0 * task.rewards.size

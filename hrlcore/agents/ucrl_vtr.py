@@ -8,9 +8,10 @@ import numpy as np
 from hrlcore._engine.planning import step_in
 from hrlcore._engine.row import Row
 from hrlcore._engine.vectors import Vector, zeros
-from hrlcore._learning import optimism, value_targets
+from hrlcore._learning import value_targets
 from hrlcore._learning.agent import Rngs
 from hrlcore._learning.index import count_outcomes
+from hrlcore._learning.level import Level
 from hrlcore._learning.mixture import (
     Mixture,
     count_numbers,
@@ -70,6 +71,7 @@ class UCRLVTR(Planner):
     sum_to_one: bool | None = field(default=None, kw_only=True)
     pool_steps: bool = field(default=False, kw_only=True)
     per_run = ("beta", "lam")
+    starting_level = Level(per_step=0.25, pooled=1)
 
     def __post_init__(self) -> None:
         self.beta = read_scale("beta", self.beta, "published")
@@ -112,7 +114,6 @@ class UCRLVTR(Planner):
             "visits": self.counted.data.visits,
             "mixture": self.mixture,
             "radius": radius,
-            "root_level": optimism.root_level(self, per_step=0.25, pooled=1),
         }
 
     def dense_model(self, step: int, run: int) -> Array:

@@ -2,12 +2,14 @@
 
 import copy
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from hrlcore._engine import playing
+from hrlcore._engine.compiling import Repeated
 from hrlcore._engine.vectors import lanes_for, unrolled, zeros
 from hrlcore._learning.agent import Agent
 from hrlcore._learning.single import OneByOne
@@ -15,7 +17,7 @@ from hrlcore._learning.task import Episodes, Task, scaled_rewards
 from hrlcore._support.checks import Array, flag, frozen, indices, require_memory, whole
 from hrlcore._support.rows import row_of_entry
 from hrlcore.aggregation import Maps
-from hrlcore.mdp import MDP
+from hrlcore.mdp import MDP, require_mdp
 from hrlcore.mdp.policies import invalid_weights
 from hrlcore.mdp.values import optimal_start_values, world_of
 
@@ -35,9 +37,7 @@ class Problem(NamedTuple):
 
 def read_problem(mdp: Any, episodes: Any, starts: Any = None, known_rewards: Any = True) -> Problem:
     """The caller's arguments, checked."""
-    if not isinstance(mdp, MDP):
-        hint = "; unpack the pair first: mdp, aggregation = ..." if isinstance(mdp, tuple) else ""
-        raise ValueError(f"mdp must be an MDP, not {type(mdp).__name__}{hint}")
+    require_mdp(mdp)
     episodes = whole("episodes", episodes)
     if starts is not None:
         starts = indices("starts", starts, mdp.n_states)
@@ -78,7 +78,7 @@ class Memory(NamedTuple):
 def memory_needed(problem: Problem, agent: Agent, task: Task) -> Memory:
     """The agent's memory, plus the loop's own for the task, values, paths and random numbers."""
     mdp = problem.mdp
-    shared = 40.0 * len(mdp.targets) + 32.0 * mdp.rewards.size
+    shared = 40.0 * len(mdp.targets) + mdp.probabilities.nbytes + 32.0 * mdp.rewards.size
     per_run = 16.0 * mdp.n_states + 48.0 * mdp.horizon + 100_000
     return Memory(shared + agent.bytes_per_batch(task), per_run + agent.bytes_per_run(task))
 
@@ -97,7 +97,7 @@ def interact(
     agent.reset(problem.task(), agent_rngs)
 
     world = world_of(mdp)
-    edges = _edges(mdp)
+    sampler = playing.sampler_for(world, _edges(mdp))
     best = optimal_start_values(mdp).copy()
     cumulative = np.cumsum(mdp.start)
     cumulative /= cumulative[-1]
@@ -120,13 +120,14 @@ def interact(
     choices = _uniforms(tie_rngs, H)
     reward_draws = _uniforms(reward_rngs, H)
 
+    evaluate, roll_out = Repeated(playing.evaluate), Repeated(playing.roll_out)
     evaluated = b""
     for k, chance, choice in zip(range(problem.episodes), chances, choices, strict=False):
         policy = _read_weights(agent.policy(), (H, S, A, n_runs))
         # A single run that has settled plays one policy again and again.
         latest = policy.tobytes() if n_runs == 1 and policy.dtype == np.uint8 else b""
         if not latest or latest != evaluated:
-            fault = playing.evaluate(world, policy, V, lanes, actions)
+            fault = evaluate(policy.dtype, world, policy, V, lanes, actions)
             if fault != playing.VALID:
                 raise invalid_weights(mdp, policy, *fault)
         evaluated = latest
@@ -135,7 +136,7 @@ def interact(
             paths.states[0] = cumulative.searchsorted(chance[:, H], side="right")
         else:
             paths.states[0] = starts[k]
-        playing.roll_out(world, edges, policy, V, best, chance, choice, paths, actions)
+        roll_out(policy.dtype, world, sampler, policy, V, best, chance, choice, paths, actions)
         if means is not None:
             episodes = episodes._replace(rewards=_noisy_rewards(means, paths, next(reward_draws)))
         agent.update(episodes)
@@ -184,12 +185,17 @@ class Episode:
     """One episode of one run. `agent` has learned from it, and goes on changing."""
 
     number: int
-    policy: Array  # (H, S, A) probabilities
     states: Array  # (H + 1,)
     actions: Array  # (H,)
     regret: float
     total_reward: float
     agent: Any
+    _weights: Array = field(repr=False)
+
+    @cached_property
+    def policy(self) -> Array:
+        """The probability of each action, (H, S, A)."""
+        return self._weights / np.einsum("hsa->hs", self._weights, dtype=float)[..., None]
 
 
 def watch(
@@ -206,7 +212,7 @@ def watch(
     agent = read_agent(agent)
     seed = whole("seed", seed, at_least=0)
     task = problem.task()
-    policies = 24.0 * task.rewards.size  # this episode's and the last, as probabilities
+    policies = 40.0 * task.rewards.size  # this episode's and the last, as weights and probabilities
     require_memory(sum(memory_needed(problem, agent, task)) + policies, "one run of this agent")
     return (
         _episode(k, *played, agent) for k, played in enumerate(interact(problem, agent, [seed]))
@@ -214,13 +220,12 @@ def watch(
 
 
 def _episode(number: int, policy: Array, paths: playing.Paths, agent: Agent) -> Episode:
-    weights = policy[..., 0]
     return Episode(
         number=number,
-        policy=weights / weights.sum(axis=-1, keepdims=True),
         states=paths.states[:, 0].astype(int),
         actions=paths.actions[:, 0].astype(int),
         regret=max(float(paths.regret[0]), 0.0),
         total_reward=float(paths.returns[0]),
         agent=agent.copies[0] if isinstance(agent, OneByOne) else agent,
+        _weights=policy[..., 0].copy(),
     )

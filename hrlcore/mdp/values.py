@@ -50,25 +50,19 @@ def _solve(mdp: MDP, every_step: bool, history: Array | None = None) -> planning
     S, A = mdp.n_states, mdp.n_actions
     steps = mdp.horizon if every_step else 1
     require_memory(steps * S * (9 * A + 16), "solving this MDP")
-    world = world_of(mdp)
     lookup = planning.Lookup(
-        pairs=frozen(np.zeros((S, A), np.uint32)),
-        first_entries=world.first_entries,
-        end_entries=world.end_entries,
-        outcome_of_entry=frozen(np.arange(len(mdp.targets), dtype=np.uint32)),
-        target_of_entry=mdp.targets,
+        pairs=frozen(np.zeros(S * A, np.uint32)),
+        first_entries=mdp.offsets[:-1],
+        end_entries=mdp.offsets[None, 1:],
+        outcome_of_entry=frozen(np.arange(len(mdp.targets), dtype=np.uint32)[None]),
+        target_of_entry=mdp.targets[None],
         successor_offsets=frozen(mdp.offsets[::A]),
         successors=mdp.targets,
     )
     probabilities = frozen(mdp.probabilities[..., None])
     visits = np.zeros((1, 1, 1))
     model = planning.Model(mdp.horizon, 1, mdp.rewards, None, probabilities, visits, (), ())
-    plan = planning.Plan(
-        V=np.empty((steps + 1, S, 1)),
-        greedy=np.empty((steps, S, A, 1), np.uint8),
-        state_q=np.empty((A, 1)),
-        history=history,
-    )
+    plan = planning.blank_plan(steps, S, A, 1, values=steps + 1)._replace(history=history)
     specialised(planning.backward_induction)(lookup, model, plan, lanes_for(1), ())
     return plan
 
@@ -98,6 +92,4 @@ def policy_values(mdp: MDP, policy: Any = None) -> Array:
 
 def world_of(mdp: MDP) -> playing.World:
     """The MDP as the compiled loops take it."""
-    shape = (mdp.n_states, mdp.n_actions)
-    first, end = mdp.offsets[:-1].reshape(shape), mdp.offsets[1:].reshape(shape)
-    return playing.World(first, end, mdp.targets, mdp.probabilities, mdp.rewards)
+    return playing.World(mdp.offsets, mdp.targets, mdp.probabilities, mdp.rewards)

@@ -4,7 +4,7 @@ import numba
 import numpy as np
 import pytest
 
-from hrlcore._engine.vectors import anywhere, following, group, lanes_for, read_each, repeat, zeros
+from hrlcore._engine.vectors import anywhere, group, hidden, lanes_for, read_each, repeat, zeros
 
 EXPRESSIONS = [
     lambda x, y: x + y,
@@ -56,7 +56,7 @@ def mixed(tables, flags, out, lanes):
     total += by_run + by_step + by_place + repeat(other, runs)
     out[0, runs] = total
     flags[1, runs] = flags[0, runs] == 0
-    return anywhere(by_run), anywhere(by_run * 0), anywhere(1 / by_run == np.inf), following(4)
+    return anywhere(by_run), anywhere(by_run * 0), anywhere(1 / by_run == np.inf), hidden(5)
 
 
 def test_tables_bytes_and_padding():

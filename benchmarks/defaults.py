@@ -1,19 +1,19 @@
 """How many of 64 runs get stuck, for each agent with its default settings.
 
-    python benchmarks/defaults.py                    # the held-out MDPs: a few minutes
+    python benchmarks/defaults.py                    # the held-out MDPs
     python benchmarks/defaults.py --half choosing    # those on which the rules were chosen
     python benchmarks/defaults.py --unknown-rewards --agents LSVIUCB PSRL
 
-A run looks stuck if its regret in the last quarter is above 5% of random play's, and above nine
-tenths of its regret in the second quarter. A slow, noisy learner can look so by chance. So such
-runs are played again for four times as long, and are stuck if they still look it.
+A run is stuck if its late regret is above 5% of random play's, and no longer falls. One early look
+cannot tell: a slow learner's regret rises by chance, and a doomed one's still falls. So a run above
+5% is played four times as long, and if need be sixteen times, and only then is it judged.
 """
 
 import argparse
 import math
 import time
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from ordinary import CHOOSING, HELD_OUT, Case
@@ -65,39 +65,50 @@ AGENTS: dict[str, Maker] = {
 }
 
 
-def look_stuck(mdp: hrl.MDP, agent: Any, episodes: int, seeds: Any, **options: Any) -> list[int]:
-    """The seeds whose late regret is large, and no longer falls."""
+def play(mdp: hrl.MDP, agent: Any, episodes: int, seeds: Any, **options: Any) -> tuple[Any, Any]:
+    """The seeds whose regret in the last quarter is above 5% of random play's, and those of them
+    for which it is also above nine tenths of the regret in the second quarter."""
     regret = hrl.run(mdp, agent, episodes, seeds, progress=False, **options).regret
     _, earlier, _, late = (part.mean(axis=1) for part in np.array_split(regret, 4, axis=1))
-    at_random = hrl.optimal_value(mdp) - hrl.policy_value(mdp)
-    return np.compress((late > 0.05 * at_random) & (late > 0.9 * earlier), seeds).tolist()
+    high = late > 0.05 * (hrl.optimal_value(mdp) - hrl.policy_value(mdp))
+    return np.compress(high, seeds), np.compress(high & (late > 0.9 * earlier), seeds)
 
 
-def count_stuck(case: Case, make: Maker, pool_steps: bool, **options: Any) -> tuple[int, int]:
-    """How many runs look stuck, and how many of them still do after four times the episodes."""
+class Count(NamedTuple):
+    """Numbers of runs."""
+
+    first_look: int  # that look stuck after the case's own episodes
+    high: int  # still above 5% after sixteen times as many
+    stuck: int  # of those, no longer falling
+
+
+def count_stuck(case: Case, make: Maker, pool_steps: bool, **options: Any) -> Count:
+    """Follow each run until its regret is low, or it has had sixteen times the episodes."""
     mdp = case.make()
     agent = make(mdp, pool_steps)
-    suspects = look_stuck(mdp, agent, case.episodes, range(RUNS), **options)
-    stuck = suspects and look_stuck(mdp, agent, 4 * case.episodes, suspects, **options)
-    return len(suspects), len(stuck)
+    high, stuck = play(mdp, agent, case.episodes, range(RUNS), **options)
+    first_look = len(stuck)
+    for times in 4, 16:
+        if len(high):
+            high, stuck = play(mdp, agent, times * case.episodes, high, **options)
+    return Count(first_look, len(high), len(stuck))
 
 
 def report(name: str, cases: dict[str, Case], known_rewards: bool) -> None:
-    """Print every case in which a run of this agent looks stuck, and the worst count."""
+    """Print every case in which this agent has a count above 0, and the worst counts."""
     start = time.process_time()
-    worst = 0
+    counts = []
     print(name)
     for title, case in cases.items():
         for pool_steps in False, True:
-            suspects, stuck = count_stuck(
-                case, AGENTS[name], pool_steps, known_rewards=known_rewards
-            )
-            worst = max(worst, stuck)
-            if suspects:
-                steps = "pooled" if pool_steps else "per step"
-                print(f"  {title}, {steps}: {suspects} look stuck, {stuck} are", flush=True)
+            counts.append(count_stuck(case, AGENTS[name], pool_steps, known_rewards=known_rewards))
+            if any(counts[-1]):
+                print(
+                    f"  {title}, {'pooled' if pool_steps else 'per step'}: {counts[-1]}", flush=True
+                )
+    worst = Count(*np.max(counts, axis=0).tolist())
     spent = time.process_time() - start
-    print(f"  at worst {worst} of {RUNS} on {len(cases)} MDPs ({spent:.0f} s)", flush=True)
+    print(f"  at worst, of {RUNS} runs on {len(cases)} MDPs: {worst} ({spent:.0f} s)", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,8 +1,7 @@
 """Small, ordinary MDPs on which a default must not get stuck, in two halves.
 
-The halves were fixed before any agent was run: the default rules were chosen on `CHOOSING`, and
-are reported on `HELD_OUT`. The factor before σ, the start of ℓ with pooled steps and UCRL-VTR's
-bonus were changed after a first look at `HELD_OUT`, by trials on other MDPs.
+The default rules were chosen on `CHOOSING`. `HELD_OUT` was written down afterwards, before any
+agent had been run on it, and no rule has changed since. A new rule needs new held-out MDPs.
 """
 
 from collections.abc import Callable
@@ -112,6 +111,16 @@ def gambler(goal: int, chance: float) -> MDP:
     return build(P, np.outer(np.arange(goal + 1) == goal, np.ones(goal // 2)), 8, goal // 2 - 1)
 
 
+def forest(ages: int, fire: float) -> MDP:
+    """Let a forest age, and risk a fire, or fell it. The oldest forest pays to be kept."""
+    P = np.zeros((ages, 2, ages))
+    P[:, :, 0] = fire, 1
+    P[range(ages), 0, np.minimum(np.arange(1, ages + 1), ages - 1)] = 1 - fire
+    r = np.outer(np.arange(ages) > 0, [0.0, 1.0])
+    r[-1] = 4, 2
+    return build(P, r, 3 * ages)
+
+
 def with_penalty(mdp: MDP, penalty: float, reachable: bool) -> MDP:
     """Add a state that costs `penalty`. If `reachable`, a new action at the start leads there;
     otherwise it only stretches the rewards' range, and random play never pays it."""
@@ -148,9 +157,6 @@ CHOOSING = {
     "river, near penalty": Case(lambda: with_penalty(envs.riverswim(4, 12), 1e4, reachable=True)),
     "gambler": Case(lambda: gambler(8, 0.4)),
     "deep sea": Case(lambda: envs.deep_sea(5)),
-}
-
-HELD_OUT = {
     "bandit, H = 20": Case(lambda: bandit([0.5, 0.6, 0.7], 20), 20_000),
     "bandit, rare wins": Case(lambda: bandit([0.02, 0.05, 0.1, 0.05], 2), 20_000),
     "bandit, rare losses": Case(lambda: bandit([0.85, 0.95], 5, sure=0.9), 5000),
@@ -168,4 +174,40 @@ HELD_OUT = {
     "lock, near penalty": Case(lambda: with_penalty(lock(4, 0.1, 2), 1e6, reachable=True)),
     "gambler, good odds": Case(lambda: gambler(10, 0.6)),
     "river": Case(lambda: hrl.envs.riverswim(6, 20)),
+}
+
+HELD_OUT = {
+    "bandit, close arms": Case(lambda: bandit([0.3, 0.35, 0.45], 3), 5000),
+    "bandit, five arms": Case(lambda: bandit([0.5, 0.6, 0.9, 0.8, 0.7], 10), 5000),
+    "bandit, rarer wins": Case(lambda: bandit([0.01, 0.04], 2), 5000),
+    "bandit, nearly sure": Case(lambda: bandit([0.6], 6, sure=0.5), 5000),
+    "bandit, near penalty": Case(
+        lambda: with_penalty(bandit([0.55, 0.75], 3), 1e5, reachable=True), 5000
+    ),
+    "machine, another": Case(lambda: machine(2)),
+    "machine, another, summed": Case(lambda: machine(3, summed=True)),
+    "replacement, slow wear": Case(lambda: replacement(0.15, 200)),
+    "replacement, cheap": Case(lambda: replacement(0.45, 50)),
+    "queue, quiet": Case(lambda: short_queue(0.3, 8, 20)),
+    "queue, crowded": Case(lambda: short_queue(0.7, 5, 10)),
+    "inventory, huge prices": Case(lambda: inventory(3, 1, 1e6)),
+    "inventory, large": Case(lambda: inventory(6, 2, 1)),
+    "lock, slippery": Case(lambda: lock(6, 0.3, 3)),
+    "lock, longer": Case(lambda: lock(10, 0, 4)),
+    "lock, far penalty": Case(lambda: with_penalty(lock(5, 0.2, 5), 1e3, reachable=False)),
+    "grid, icy": Case(lambda: envs.gridworld(3, 12, slip=0.7)),
+    "grid, large": Case(lambda: envs.gridworld(5, 12, slip=0.2)),
+    "FrozenLake, longer": Case(lambda: MDP.from_gymnasium("FrozenLake-v1", 18)),
+    "FrozenLake 8x8, firm": Case(
+        lambda: MDP.from_gymnasium("FrozenLake8x8-v1", 16, is_slippery=False), 1000
+    ),
+    "CliffWalking, slippery": Case(lambda: MDP.from_gymnasium("CliffWalkingSlippery-v1", 10), 1000),
+    "random, huge rewards": Case(lambda: garnet(3, unit=1e9)),
+    "random, nearly equal costs": Case(lambda: garnet(4, unit=1e-3, offset=-500)),
+    "random, farther penalty": Case(lambda: with_penalty(garnet(5), 1e9, reachable=False)),
+    "gambler, poor odds": Case(lambda: gambler(12, 0.45)),
+    "gambler, better odds": Case(lambda: gambler(7, 0.7)),
+    "forest": Case(lambda: forest(5, 0.1)),
+    "deep sea, deeper": Case(lambda: envs.deep_sea(7)),
+    "river, far penalty": Case(lambda: with_penalty(envs.riverswim(5, 25), 100, reachable=False)),
 }

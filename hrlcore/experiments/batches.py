@@ -18,6 +18,9 @@ from hrlcore.experiments.provenance import is_covered, library_is_patched
 # More runs share Python's cost per episode, but slow down once they outgrow the processor's cache.
 MANY_RUNS = (64, 32)
 FEW_RUNS = 16
+# Long rows are read faster from the last cache, four runs at a time, than from main memory.
+DENSE_RUNS = 4
+DENSE_ROW_BYTES = 500
 CACHE_BYTES = 8e6
 BATCH_BYTES = 2e8  # the most that one batch takes
 WORKER_BYTES = 1.5e8  # a process that has imported hrlcore and loaded its compiled code
@@ -75,7 +78,7 @@ class Job:
         groups = self._groups(runs)
         needs = [memory for memory, _ in groups]
         held = result_bytes(self.problem, len(self.agents) * len(self.seeds))
-        require_memory(held + max(map(sum, needs), default=0), "one run of this agent")
+        require_memory(held + max((m.least for m in needs), default=0), "one run of this agent")
         room = memory_limit() - held
         workers = self._workers_that_fit(wanted, needs, room)
         batches = [self._batch(part) for part in _split(groups, workers, room)]
@@ -137,20 +140,23 @@ class Job:
         return Parallel(workers, **options)(delayed(batch.play)() for batch in batches)
 
 
-def _split(
-    groups: list[tuple[Memory, list[Run]]], workers: int, room: float
-) -> Iterator[list[Run]]:
+def _split(groups: list[tuple[Memory, list[Run]]], workers: int, room: float) -> list[list[Run]]:
     """Cut each group into batches that fit memory and keep the workers busy."""
     share = -(-sum(len(group) for _, group in groups) // workers)
     # Agents differ in cost, so workers finish together only if each takes many batches.
     wanted = share if workers == 1 else min(share, WIDEST * max(share // (8 * WIDEST), 1))
+    firsts, rest = [], []
     for memory, group in groups:
         size = min(wanted, _batch_size(memory, room))
-        yield from (group[first : first + size] for first in range(0, len(group), size))
+        firsts.append(group[:size])
+        rest += [group[first : first + size] for first in range(size, len(group), size)]
+    return firsts + rest  # so that two workers seldom compile the same loop at once
 
 
 def _batch_size(memory: Memory, room: float) -> int:
     fastest = next((n for n in MANY_RUNS if n * memory.per_run <= CACHE_BYTES), FEW_RUNS)
+    if FEW_RUNS * memory.per_run > 4 * CACHE_BYTES and memory.per_row > DENSE_ROW_BYTES:
+        fastest = DENSE_RUNS
     fits = min(BATCH_BYTES, room - memory.shared) // memory.per_run
     return int(max(min(fastest, fits), 1))
 

@@ -73,6 +73,12 @@ class Memory(NamedTuple):
 
     shared: float
     per_run: float
+    per_row: float  # a run's share for each step, state and action
+
+    @property
+    def least(self) -> float:
+        """With a single run."""
+        return self.shared + self.per_run
 
 
 def memory_needed(problem: Problem, agent: Agent, task: Task) -> Memory:
@@ -80,7 +86,9 @@ def memory_needed(problem: Problem, agent: Agent, task: Task) -> Memory:
     mdp = problem.mdp
     shared = 40.0 * len(mdp.targets) + mdp.probabilities.nbytes + 32.0 * mdp.rewards.size
     per_run = 16.0 * mdp.n_states + 48.0 * mdp.horizon + 100_000
-    return Memory(shared + agent.bytes_per_batch(task), per_run + agent.bytes_per_run(task))
+    shared += agent.bytes_per_batch(task)
+    per_run += agent.bytes_per_run(task)
+    return Memory(shared, per_run, per_run / task.rewards.size)
 
 
 def interact(
@@ -213,7 +221,7 @@ def watch(
     seed = whole("seed", seed, at_least=0)
     task = problem.task()
     policies = 40.0 * task.rewards.size  # this episode's and the last, as weights and probabilities
-    require_memory(sum(memory_needed(problem, agent, task)) + policies, "one run of this agent")
+    require_memory(memory_needed(problem, agent, task).least + policies, "one run of this agent")
     return (
         _episode(k, *played, agent) for k, played in enumerate(interact(problem, agent, [seed]))
     )

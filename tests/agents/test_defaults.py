@@ -28,14 +28,14 @@ POOLED = [
 
 @pytest.mark.parametrize("name", [name for name in AGENTS if name != "one-beta"])
 def test_no_default_is_stuck(name):
-    assert count_stuck(BANDIT, AGENTS[name], pool_steps=False)[1] <= 1
+    assert count_stuck(BANDIT, AGENTS[name], pool_steps=False).stuck <= 1
     for case in POOLED:
-        assert count_stuck(case, AGENTS[name], pool_steps=True)[1] <= 1
+        assert count_stuck(case, AGENTS[name], pool_steps=True).stuck <= 1
 
 
 def test_the_check_flags_one_small_beta():
-    assert count_stuck(BANDIT, AGENTS["one-beta"], pool_steps=False)[1] > 8
-    assert count_stuck(POOLED[1], AGENTS["one-beta"], pool_steps=True)[1] > 1
+    assert count_stuck(BANDIT, AGENTS["one-beta"], pool_steps=False).stuck > 8
+    assert count_stuck(POOLED[1], AGENTS["one-beta"], pool_steps=True).stuck > 1
 
 
 @pytest.mark.parametrize("name", ["UCHRL", "LSVIPHE", "UCRLVTR", "AdaptiveHRL", "PSRL"])

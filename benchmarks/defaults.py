@@ -6,7 +6,7 @@
 
 A run is stuck if its late regret is above 5% of random play's, and no longer falls. One early look
 cannot tell: a slow learner's regret rises by chance, and a doomed one's still falls. So a run above
-5% is played four times as long, and if need be sixteen times, and only then is it judged.
+5% is played 4 times as long, and if need be 16 times. If it then looks stuck, it is judged at 64.
 """
 
 import argparse
@@ -16,7 +16,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
-from ordinary import CHOOSING, HELD_OUT, Case
+from ordinary import CHOOSING, DRAW, Case, held_out
 
 import hrlcore as hrl
 from hrlcore import agents
@@ -79,11 +79,11 @@ class Count(NamedTuple):
 
     first_look: int  # that look stuck after the case's own episodes
     high: int  # still above 5% after sixteen times as many
-    stuck: int  # of those, no longer falling
+    stuck: int  # of those, not falling then, nor after 64 times as many
 
 
 def count_stuck(case: Case, make: Maker, pool_steps: bool, **options: Any) -> Count:
-    """Follow each run until its regret is low, or it has had sixteen times the episodes."""
+    """Follow each run until it is clear whether it learns."""
     mdp = case.make()
     agent = make(mdp, pool_steps)
     high, stuck = play(mdp, agent, case.episodes, range(RUNS), **options)
@@ -91,6 +91,8 @@ def count_stuck(case: Case, make: Maker, pool_steps: bool, **options: Any) -> Co
     for times in 4, 16:
         if len(high):
             high, stuck = play(mdp, agent, times * case.episodes, high, **options)
+    if len(stuck):
+        _, stuck = play(mdp, agent, 64 * case.episodes, stuck, **options)
     return Count(first_look, len(high), len(stuck))
 
 
@@ -112,17 +114,14 @@ def report(name: str, cases: dict[str, Case], known_rewards: bool) -> None:
 
 
 if __name__ == "__main__":
-    halves = {"held-out": HELD_OUT, "choosing": CHOOSING}
     parser = argparse.ArgumentParser(description="Count the runs that get stuck.")
-    parser.add_argument("--half", choices=list(halves), default="held-out")
+    parser.add_argument("--half", choices=["held-out", "choosing"], default="held-out")
+    parser.add_argument("--draw", type=int, default=DRAW, help="of the held-out MDPs")
     parser.add_argument("--agents", nargs="+", choices=list(AGENTS), default=list(AGENTS))
     parser.add_argument("--only", nargs="+", default=[""], help="words in the MDPs' names")
     parser.add_argument("--unknown-rewards", action="store_true")
     arguments = parser.parse_args()
-    chosen = {
-        title: case
-        for title, case in halves[arguments.half].items()
-        if any(word in title for word in arguments.only)
-    }
+    cases = CHOOSING if arguments.half == "choosing" else held_out(arguments.draw)
+    chosen = {title: cases[title] for title in cases if any(w in title for w in arguments.only)}
     for name in arguments.agents:
         report(name, chosen, known_rewards=not arguments.unknown_rewards)

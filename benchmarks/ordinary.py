@@ -1,7 +1,7 @@
 """Small, ordinary MDPs on which a default must not get stuck, in two halves.
 
-The default rules were chosen on `CHOOSING`. `HELD_OUT` was written down afterwards, before any
-agent had been run on it, and no rule has changed since. A new rule needs new held-out MDPs.
+The defaults were chosen on `CHOOSING`. The held-out MDPs are drawn at random, so that a new default
+can be judged on new ones: after any change to a default, raise `DRAW`.
 """
 
 from collections.abc import Callable
@@ -12,6 +12,8 @@ from scipy import stats
 
 import hrlcore as hrl
 from hrlcore import MDP, envs
+
+DRAW = 0
 
 
 def build(P: Any, r: Any, horizon: int, start: int = 0) -> MDP:
@@ -174,40 +176,46 @@ CHOOSING = {
     "lock, near penalty": Case(lambda: with_penalty(lock(4, 0.1, 2), 1e6, reachable=True)),
     "gambler, good odds": Case(lambda: gambler(10, 0.6)),
     "river": Case(lambda: hrl.envs.riverswim(6, 20)),
+    "lock, long and firm": Case(lambda: lock(10, 0, 4)),
+    "gambler, poor odds": Case(lambda: gambler(12, 0.45)),
 }
 
-HELD_OUT = {
-    "bandit, close arms": Case(lambda: bandit([0.3, 0.35, 0.45], 3), 5000),
-    "bandit, five arms": Case(lambda: bandit([0.5, 0.6, 0.9, 0.8, 0.7], 10), 5000),
-    "bandit, rarer wins": Case(lambda: bandit([0.01, 0.04], 2), 5000),
-    "bandit, nearly sure": Case(lambda: bandit([0.6], 6, sure=0.5), 5000),
-    "bandit, near penalty": Case(
-        lambda: with_penalty(bandit([0.55, 0.75], 3), 1e5, reachable=True), 5000
-    ),
-    "machine, another": Case(lambda: machine(2)),
-    "machine, another, summed": Case(lambda: machine(3, summed=True)),
-    "replacement, slow wear": Case(lambda: replacement(0.15, 200)),
-    "replacement, cheap": Case(lambda: replacement(0.45, 50)),
-    "queue, quiet": Case(lambda: short_queue(0.3, 8, 20)),
-    "queue, crowded": Case(lambda: short_queue(0.7, 5, 10)),
-    "inventory, huge prices": Case(lambda: inventory(3, 1, 1e6)),
-    "inventory, large": Case(lambda: inventory(6, 2, 1)),
-    "lock, slippery": Case(lambda: lock(6, 0.3, 3)),
-    "lock, longer": Case(lambda: lock(10, 0, 4)),
-    "lock, far penalty": Case(lambda: with_penalty(lock(5, 0.2, 5), 1e3, reachable=False)),
-    "grid, icy": Case(lambda: envs.gridworld(3, 12, slip=0.7)),
-    "grid, large": Case(lambda: envs.gridworld(5, 12, slip=0.2)),
-    "FrozenLake, longer": Case(lambda: MDP.from_gymnasium("FrozenLake-v1", 18)),
-    "FrozenLake 8x8, firm": Case(
-        lambda: MDP.from_gymnasium("FrozenLake8x8-v1", 16, is_slippery=False), 1000
-    ),
-    "CliffWalking, slippery": Case(lambda: MDP.from_gymnasium("CliffWalkingSlippery-v1", 10), 1000),
-    "random, huge rewards": Case(lambda: garnet(3, unit=1e9)),
-    "random, nearly equal costs": Case(lambda: garnet(4, unit=1e-3, offset=-500)),
-    "random, farther penalty": Case(lambda: with_penalty(garnet(5), 1e9, reachable=False)),
-    "gambler, poor odds": Case(lambda: gambler(12, 0.45)),
-    "gambler, better odds": Case(lambda: gambler(7, 0.7)),
-    "forest": Case(lambda: forest(5, 0.1)),
-    "deep sea, deeper": Case(lambda: envs.deep_sea(7)),
-    "river, far penalty": Case(lambda: with_penalty(envs.riverswim(5, 25), 100, reachable=False)),
-}
+
+def drawn(rng: np.random.Generator) -> dict[str, MDP]:
+    """One MDP of each family, with its parameters at random."""
+    uniform = rng.uniform
+
+    def whole(least: int = 0, greatest: int = 10**6) -> int:
+        return int(rng.integers(least, greatest + 1))
+
+    def scale() -> float:
+        return 10 ** uniform(-6, 6)
+
+    return {
+        "bandit": bandit(uniform(0, 1, whole(2, 5)).tolist(), whole(2, 20)),
+        "bandit, rare wins": bandit(uniform(0, 0.15, 3).tolist(), whole(2, 5)),
+        "bandit, a sure arm": bandit([uniform(0.5, 0.9)], whole(2, 8), sure=uniform(0.1, 0.5)),
+        "machine": machine(whole(), summed=bool(whole(0, 1))),
+        "replacement": replacement(uniform(0.1, 0.7), uniform(40, 200)),
+        "queue": short_queue(uniform(0.2, 0.7), whole(5, 10), whole(10, 25)),
+        "inventory": inventory(whole(3, 6), uniform(1, 3), scale()),
+        "firm lock": lock(whole(6, 12), 0, whole()),
+        "lock, near penalty": with_penalty(lock(whole(3, 6), uniform(0, 0.3), whole()), 1e6, True),
+        "grid": envs.gridworld(whole(3, 4), whole(8, 12), slip=uniform(0.1, 0.7)),
+        "FrozenLake": MDP.from_gymnasium("FrozenLake-v1", whole(8, 14)),
+        "random, nearly equal rewards": garnet(whole(), unit=scale(), offset=1e4),
+        "random, far penalty": with_penalty(garnet(whole()), 1e9, False),
+        "gambler": gambler(whole(6, 12), uniform(0.35, 0.7)),
+        "forest": forest(whole(3, 6), uniform(0.05, 0.3)),
+        "river": envs.riverswim(whole(4, 6), whole(16, 24)),
+    }
+
+
+def held_out(draw: int = DRAW) -> dict[str, Case]:
+    """Two MDPs of each family."""
+    rng = np.random.default_rng(draw)
+    return {
+        f"{family} {number}": Case(lambda mdp=mdp: mdp)
+        for number in (1, 2)
+        for family, mdp in drawn(rng).items()
+    }

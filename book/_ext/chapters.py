@@ -9,6 +9,7 @@ import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor, as_completed
+from functools import cache
 from importlib.resources import files
 from pathlib import Path
 
@@ -17,6 +18,11 @@ from nbformat import NotebookNode
 
 PACKAGES = ["hrlcore", "hrlbook"]
 SLOWEST = ["experiments", "adaptive"]  # started first, so that both workers finish together
+# Importing and compiling make many objects that last, so the collector had better wait.
+KERNEL_OPTIONS = [
+    "--HistoryManager.enabled=False",
+    "--IPKernelApp.exec_lines=__import__('gc').set_threshold(100_000)",
+]
 
 
 class ChapterError(Exception):
@@ -30,7 +36,10 @@ def execute(chapters: list[Path], build: Path, log: Callable[[str], None] = prin
     stale = [chapter for chapter in ordered if not _is_current(chapter, build)]
     # Processes, as papermill changes the working folder; two for all, as it is slow to import.
     with ProcessPoolExecutor(2, multiprocessing.get_context("spawn")) as pool:
-        runs = [pool.submit(_run, chapter.resolve(), build.resolve()) for chapter in stale]
+        runs = [
+            pool.submit(_run, chapter.resolve(), build.resolve(), fingerprint(chapter))
+            for chapter in stale
+        ]
         for chapter in stale:
             log(f"executing {chapter.name}")
         try:
@@ -82,10 +91,15 @@ def fingerprint(chapter: Path) -> str:
     parts = [
         [cell.source for cell in code_cells(nbformat.read(chapter, as_version=4))],
         [(path.name, path.read_bytes()) for path in sorted({*code, *data})],
-        sorted({f"{found.name} {found.version}" for found in importlib.metadata.distributions()}),
+        _installed(),
         sys.version,
     ]
     return hashlib.sha256(repr(parts).encode()).hexdigest()
+
+
+@cache
+def _installed() -> list[str]:
+    return sorted({f"{found.name} {found.version}" for found in importlib.metadata.distributions()})
 
 
 def _output(chapter: Path, build: Path) -> Path:
@@ -98,15 +112,16 @@ def _is_current(chapter: Path, build: Path) -> bool:
     return output.exists() and stamp.exists() and stamp.read_text() == fingerprint(chapter)
 
 
-def _run(chapter: Path, build: Path) -> str:
+def _run(chapter: Path, build: Path, key: str) -> str:
     """Execute a chapter in a kernel of its own, and say how long it took."""
     import papermill
 
     output = _output(chapter, build)
-    stamp, key = output.with_suffix(".key"), fingerprint(chapter)
+    stamp = output.with_suffix(".key")
     stamp.unlink(missing_ok=True)
     output.parent.mkdir(parents=True, exist_ok=True)
     os.environ.setdefault("HRLCORE_CACHE", str(build / "runs"))
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the other chapter has the other core
     with output.with_suffix(".log").open("w") as log:  # for the kernel's chatter
         os.dup2(log.fileno(), sys.stderr.fileno())
     started = time.monotonic()
@@ -114,7 +129,11 @@ def _run(chapter: Path, build: Path) -> str:
     paths = [re.sub("[{}]", r"\g<0>\g<0>", str(path)) for path in (chapter, output)]
     try:
         papermill.execute_notebook(
-            *paths, cwd=chapter.parent, progress_bar=False, request_save_on_cell_execute=False
+            *paths,
+            cwd=chapter.parent,
+            progress_bar=False,
+            request_save_on_cell_execute=False,
+            extra_arguments=KERNEL_OPTIONS,
         )
     except Exception as error:  # a cell's, or the kernel's death
         report = re.sub(r"\x1b\[[\d;]*m", "", str(error)).strip()

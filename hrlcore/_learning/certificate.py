@@ -13,7 +13,6 @@ from hrlcore._engine.row import Row
 from hrlcore._engine.vectors import Vector, lanes_for, zeros
 from hrlcore._learning.kl_optimism import backup, bonus
 from hrlcore._learning.planner import Planner
-from hrlcore._learning.rewards import known_rewards
 from hrlcore._support.checks import Array, require_memory
 from hrlcore.aggregation import Aggregation
 from hrlcore.aggregation.validation import ambiguous_exits
@@ -65,7 +64,7 @@ def _solve_costs(
     """The pessimistic pass: the most that `policy` can collect of the costs 1 − r."""
     H, S, _, n_runs = policy.shape
     tables = agent.tables()
-    rewards = known_rewards(agent.task, agent.maps(agent.task))
+    rewards = agent.reward_table
     continues = (agent.task.available.cumsum(axis=2) > 1).astype(float, order="C")
     model = planning.Model(
         horizon=H,

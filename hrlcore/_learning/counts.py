@@ -16,9 +16,8 @@ class Counts:
         self.index = index
         self.counts = zeros((steps, index.n_outcomes, n_runs))
         self.visits = zeros((steps, index.n_pairs, n_runs))
-        # What any run has seen. Long rows fill slowly, so for them each step has its own record.
         records = steps if index.has_long_rows else 1
-        self.seen = np.zeros((records, index.n_outcomes), bool)
+        self.seen = np.zeros((records, index.n_outcomes), bool)  # by any run
         self.changed = np.zeros((records, index.n_pairs), bool)  # in `seen`, by the last episodes
         self.any_changed = False
         shape = (index.horizon, n_runs)

@@ -13,7 +13,6 @@ from hrlcore.aggregation import Maps
 from hrlcore.aggregation.maps import distinct
 
 BYTES_PER_ENTRY = 80  # at the peak of building an index
-LONG_ROW = 8  # outcomes for each state and action
 
 
 class _Successors(NamedTuple):
@@ -56,7 +55,7 @@ class ModelIndex:
         self.pair_offsets = offsets_of(maps.internal_sizes * A)  # each class's pairs
         self.outcome_offsets = offsets_of(np.repeat(n_labels, A))
         self.n_outcomes = int(self.outcome_offsets[-1])
-        self.has_long_rows = self.n_outcomes > LONG_ROW * self.pairs.size
+        self.has_long_rows = has_long_rows(task, self.n_outcomes)
         self.pair_of_outcome, place = spans(np.repeat(n_labels, A))
         self.label_of_outcome = keys[first_key[self.pair_of_outcome // A] + place] % M
         # Which of its pair's outcomes each s → s' is.
@@ -96,6 +95,11 @@ class ModelIndex:
     def relist(self, lookup: Lookup, seen: Array, changed: Array) -> None:
         """Bring a lookup up to date for the pairs that have `changed`, (steps, pairs)."""
         _list_entries(self._successors, self.outcome_offsets, seen, changed, lookup)
+
+
+def has_long_rows(task: Task, n_outcomes: int) -> bool:
+    """Whether rows fill so slowly that it pays to note, step by step, which outcomes were seen."""
+    return n_outcomes > 8 * task.n_states * task.n_actions
 
 
 def count_outcomes(task: Task, maps: Maps) -> int:

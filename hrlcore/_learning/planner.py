@@ -34,7 +34,17 @@ class Rule(NamedTuple):
     backup: Callable[..., Vector] = planning.backup
 
 
-_STATE = ("task", "rngs", "episode", "steps", "index", "lookup", "plan", "regression")
+_STATE = (
+    "task",
+    "rngs",
+    "episode",
+    "steps",
+    "index",
+    "lookup",
+    "plan",
+    "regression",
+    "reward_table",
+)
 
 
 class Planner(Agent):
@@ -85,7 +95,7 @@ class Planner(Agent):
         self.index = self.build_index(task)
         self.lookup = self.index.lookup()
         maps = self.maps(task)
-        self._rewards = known_rewards(task, maps)
+        self.reward_table = known_rewards(task, maps)
         self._learned_rewards: Array | None = None
         if not task.known_rewards:
             self.reward_counts = RewardCounts(task, maps, self.pool_steps, len(rngs))
@@ -125,7 +135,7 @@ class Planner(Agent):
         model = planning.Model(
             self.task.horizon,
             self.episode,
-            self._rewards,
+            self.reward_table,
             self._learned_rewards,
             self._checked("probabilities", tables["probabilities"], self._per_outcome),
             self._checked("visits", tables["visits"], self._per_pair),

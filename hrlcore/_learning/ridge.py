@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from hrlcore._learning.agent import Rngs
-from hrlcore._learning.index import BYTES_PER_ENTRY, ModelIndex, count_outcomes
+from hrlcore._learning.index import BYTES_PER_ENTRY, ModelIndex, count_outcomes, has_long_rows
 from hrlcore._learning.planner import Planner
 from hrlcore._learning.regression import FeatureRegression, OneHotRegression
 from hrlcore._learning.settings import SMALLEST_LAM, read_features, read_lam
@@ -118,9 +118,12 @@ class Ridge(Planner):
         return super().bytes_per_run(task) + 8.0 * self.n_models(task) * numbers
 
     def bytes_per_batch(self, task: Task) -> float:
-        if self.is_tabular():
-            return super().bytes_per_batch(task)
         maps = self.maps(task)
+        if self.is_tabular():
+            lists = self.n_models(task) if has_long_rows(task, count_outcomes(task, maps)) else 0
+            return (
+                super().bytes_per_batch(task) + 9.0 * lists * task.n_actions * task.successors.nnz
+            )
         entries = task.n_actions * float(maps.sizes[maps.classes[maps.partition]].sum())
         d = maps.n_aggregated_states * task.n_actions if self.features is None else 0
         return super().bytes_per_batch(task) + BYTES_PER_ENTRY * entries + 24.0 * d**2

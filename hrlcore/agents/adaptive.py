@@ -4,9 +4,6 @@ import math
 from dataclasses import dataclass, field
 from typing import Any
 
-from hrlcore._engine.row import Row
-from hrlcore._engine.vectors import Vector
-from hrlcore._learning import optimism
 from hrlcore._learning.agent import Rngs
 from hrlcore._learning.belief import Belief
 from hrlcore._learning.counts import Counts
@@ -14,31 +11,20 @@ from hrlcore._learning.frontier import guess_ahead
 from hrlcore._learning.index import count_outcomes
 from hrlcore._learning.level import Level
 from hrlcore._learning.loans import lend
+from hrlcore._learning.optimism import default_rule
 from hrlcore._learning.planner import Planner, Rule
 from hrlcore._learning.regression import OneHotRegression
 from hrlcore._learning.ridge import default_lam
 from hrlcore._learning.settings import SMALLEST_LAM, read_aggregation, read_scale
 from hrlcore._learning.task import Episodes, Task
 from hrlcore._support.checks import Array, flag, number, whole
+from hrlcore.agents.capped import CAPPED
 from hrlcore.aggregation import Aggregation
 
 # Classes, loans and guesses are renewed when the episodes have grown by one part in so many. A
 # model per step is H times the work, so it waits longer.
 STALE_POOLED, STALE_PER_STEP = 32, 8
 HALFWAY = 3  # how many steps into the unknown earn half of the largest bonus
-
-
-def bonus(row: Row, radius: Vector) -> Vector:
-    """β/√n, where n counts the subMDP's own samples and those that it borrows."""
-    return radius
-
-
-def backup(row: Row, bonus: Vector) -> Vector:
-    """Q = min(r + P̂V + β/√n, H − h)."""
-    q = row.reward + bonus
-    for probability, value in row.outcomes():
-        q += probability * value
-    return min(q, row.horizon - row.step)
 
 
 @dataclass(eq=False)
@@ -75,9 +61,7 @@ class AdaptiveHRL(Planner):
         return self.aggregation.unshared()
 
     def rule(self) -> Rule:
-        if self.beta is None:
-            return optimism.default_rule(self)
-        return Rule("Eq. 2, capped at H − h", bonus, backup)
+        return default_rule(self) if self.beta is None else CAPPED
 
     def reset(self, task: Task, rngs: Rngs) -> None:
         super().reset(task, rngs)

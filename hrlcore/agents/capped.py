@@ -15,6 +15,9 @@ def backup(row: Row, bonus: Vector) -> Vector:
     return min(uchrl_backup(row, bonus), row.horizon - row.step)
 
 
+CAPPED = Rule("Eq. 2, capped at H − h", bonus, backup)
+
+
 @dataclass(eq=False)
 class CappedHRL(UCHRL):
     """`UCHRL` with Q capped at H − h in place of H, as LSVI-PHE's is. Its settings are the same.
@@ -23,6 +26,4 @@ class CappedHRL(UCHRL):
     """
 
     def rule(self) -> Rule:
-        if self.beta is None:
-            return default_rule(self)
-        return Rule("Eq. 2, capped at H − h", bonus, backup)
+        return default_rule(self) if self.beta is None else CAPPED

@@ -28,18 +28,21 @@ def backup(row: Row, bonus: Vector) -> Vector:
 class PSRL(Planner):
     """Each episode, draws a model from a Dirichlet posterior and acts optimally for it.
 
-    `prior` is the pseudo-count of each possible successor. `data_weight` is what an observation
-    counts for: 1 is Bayes' rule, as published, and more narrows the posterior as a smaller β
-    narrows a bonus. An unknown reward is drawn from a Beta posterior with a uniform prior.
+    `prior` is the pseudo-count of each possible successor. It defaults to 1 with pooled steps, and
+    otherwise to 0.2: a flat prior all but never draws a long path that is sure at every step, so
+    such a path may go untried. `data_weight` is what an observation counts for: 1 is Bayes' rule,
+    as published, and more narrows the posterior as a smaller β narrows a bonus. An unknown reward
+    is drawn from a Beta posterior with a uniform prior.
     """
 
-    prior: float = 1.0
+    prior: float | None = None
     data_weight: float = 1.0
     pool_steps: bool = False
     per_run = ("prior", "data_weight")
 
     def __post_init__(self) -> None:
-        self.prior = number("prior", self.prior, above=0, at_most=1e100)
+        if self.prior is not None:
+            self.prior = number("prior", self.prior, above=0, at_most=1e100)
         self.data_weight = number("data_weight", self.data_weight, above=0, at_most=1e100)
         self.pool_steps = flag("pool_steps", self.pool_steps)
 
@@ -51,7 +54,9 @@ class PSRL(Planner):
         super().reset(task, rngs)
         self.data = Counts(self.index, self.steps, len(rngs))
         self.drawn = zeros(self.data.counts.shape)
-        self.posterior = Dirichlet(rngs, self.each_run(self.prior), self.each_run(self.data_weight))
+        usual = 1 if self.pool_steps else 0.2
+        prior = self.each_run(usual if self.prior is None else self.prior)
+        self.posterior = Dirichlet(rngs, prior, self.each_run(self.data_weight))
 
     def policy(self) -> Array:
         self.posterior.draw(self.index.outcome_offsets, self.data.counts, self.drawn)

@@ -131,3 +131,20 @@ def test_mistakes_are_named_whatever_the_module_is_called(members, message):
 def test_an_agent_that_has_played_starts_afresh():
     used = next(hrl.watch(MDP, PSRL(), 1)).agent
     np.testing.assert_array_equal(hrl.run(MDP, used, 5).regret, hrl.run(MDP, PSRL(), 5).regret)
+
+
+class Reshaping(UCHRL):
+    """Its setting becomes a table in the middle of a run."""
+
+    @staticmethod
+    def bonus(row, extra):
+        return extra
+
+    def policy(self):
+        self.extra = 0.25 if self.episode < 3 else np.full((1, self.index.n_pairs, 1), 0.25)
+        return super().policy()
+
+
+def test_an_argument_may_change_its_shape():
+    changing, fixed = (hrl.run(MDP, make(MAPS, 1), 10).regret for make in (Reshaping, Flat))
+    np.testing.assert_array_equal(changing, fixed)

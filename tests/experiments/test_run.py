@@ -1,3 +1,5 @@
+import copy
+import pickle
 import subprocess
 import sys
 
@@ -7,6 +9,7 @@ import pytest
 
 import hrlcore as hrl
 from hrlcore.agents import LSVIPHE, LSVIUCB, PSHRL, PSRL, UCHRL, UCRLVTR, UCMatrixRL
+from tests.agents.lockstep import assert_same_values
 from tests.examples import random_mdp
 
 MDP, AGGREGATION = hrl.envs.block_riverswim(2)
@@ -65,6 +68,29 @@ def test_regret_is_exact_and_watch_shows_the_same_run():
         paid = mdp.rewards[range(3), episode.states[:-1], episode.actions].sum()
         assert result.returns[0, k] == episode.total_reward == pytest.approx(paid)
     assert result.regret.max() > 0.1
+
+
+def test_each_watched_episode_keeps_its_own_policy():
+    at_once = [episode.policy for episode in hrl.watch(MDP, LSVIUCB(), 20)]
+    later = [episode.policy for episode in list(hrl.watch(MDP, LSVIUCB(), 20))]
+    np.testing.assert_array_equal(at_once, later)
+    assert (at_once[0] != at_once[-1]).any()
+
+
+def test_a_watched_agent_can_be_copied_and_still_plan():
+    agent = list(hrl.watch(random_mdp(0, A=3), LSVIUCB(0.3), 5))[-1].agent
+    for other in copy.deepcopy(agent), pickle.loads(pickle.dumps(agent)):
+        np.testing.assert_array_equal(other.policy(), agent.policy())
+
+
+def test_long_rows_skip_only_what_no_run_has_seen_at_that_step():
+    mdp = random_mdp(0, S=12, A=3, density=1)
+    assert_same_values(mdp, LSVIUCB(0.1, lam=0.01), hrl.reference.LSVIUCB(0.1, lam=0.01), 60)
+    agent = next(hrl.watch(mdp, LSVIUCB(0.1), 1)).agent
+    listed = agent.lookup.end_entries - agent.lookup.first_entries
+    assert listed.sum(axis=1).tolist() == [1, 1, 1]
+    alone, together = (hrl.run(mdp, LSVIUCB(0.1), 100, seeds) for seeds in ([3], range(4)))
+    np.testing.assert_array_equal(alone.regret[0], together.regret[3])
 
 
 class Fixed:

@@ -13,7 +13,7 @@ from scipy import stats
 import hrlcore as hrl
 from hrlcore import MDP, envs
 
-DRAW = 0
+DRAW = 1
 
 
 def build(P: Any, r: Any, horizon: int, start: int = 0) -> MDP:
@@ -176,6 +176,7 @@ CHOOSING = {
     "lock, near penalty": Case(lambda: with_penalty(lock(4, 0.1, 2), 1e6, reachable=True)),
     "gambler, good odds": Case(lambda: gambler(10, 0.6)),
     "river": Case(lambda: hrl.envs.riverswim(6, 20)),
+    "bandit, close and rare": Case(lambda: bandit([0.073, 0.1334, 0.1401], 4)),
     "lock, long and firm": Case(lambda: lock(10, 0, 4)),
     "gambler, poor odds": Case(lambda: gambler(12, 0.45)),
 }

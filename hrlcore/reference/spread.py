@@ -38,7 +38,8 @@ class SpreadHRL(UCHRL):
         inverse = np.linalg.inv(self.Lambda)
         P = self.phi @ (inverse @ self.phi_delta)[:, self.n]
         per_sample = (self.phi @ inverse[:, self.n] * self.phi).sum(axis=-1)  # 1/n
-        level = (2 if self.pool_steps else 1) + 0.7 * np.log(1 + self.episode / self.rows)
+        x = self.episode / self.rows
+        level = (2 if self.pool_steps else 1) + 0.7 * np.log(1 + x) + 2 * np.log(max(x / 100, 1))
         Q = np.zeros((H + 1, S, A))
         for h in reversed(range(H)):
             V = np.where(self.possible, Q[h + 1].max(axis=1)[self.behind], 0)

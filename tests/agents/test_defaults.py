@@ -9,13 +9,22 @@ import pytest
 
 import hrlcore as hrl
 from hrlcore._learning.task import Task
-from hrlcore.agents import LSVIPHE, LSVIUCB, UCHRL, UCRLVTR, AdaptiveHRL, CappedHRL, UCMatrixRL
+from hrlcore.agents import (
+    LSVIPHE,
+    LSVIUCB,
+    PSRL,
+    UCHRL,
+    UCRLVTR,
+    AdaptiveHRL,
+    CappedHRL,
+    UCMatrixRL,
+)
 from tests.agents.lockstep import assert_same_values
 from tests.examples import random_mdp, ring
 
 sys.path.insert(0, str(Path(__file__).parents[2] / "benchmarks"))
 from defaults import AGENTS, count_stuck
-from ordinary import Case, bandit, garnet, inventory, machine, short_queue, with_penalty
+from ordinary import Case, bandit, garnet, inventory, lock, machine, short_queue, with_penalty
 
 both_ways = pytest.mark.parametrize("pool_steps", [False, True])
 BANDIT = Case(lambda: bandit([0.5, 0.6, 0.7], 2), 1500)
@@ -68,12 +77,33 @@ def test_matches_the_reference_with_features(pool_steps):
     assert_same_values(mdp, UCHRL(aggregation, **settings), plain, 60, tolerance=1e-7)
 
 
-def test_the_bonus_by_hand():
-    *_, last = hrl.watch(bandit([0.5], 2), LSVIUCB(), 100)
+@pytest.mark.parametrize(
+    ("n", "L"),
+    [
+        (100, 1 + 0.7 * math.log(1 + 101 / 8)),
+        (1599, 1 + 0.7 * math.log(1 + 200) + 2 * math.log(2)),
+    ],
+)
+def test_the_bonus_by_hand(n, L):
+    mdp = bandit([0.5], 2)
+    *_, last = hrl.watch(mdp, LSVIUCB(), n)
     m = last.agent.model()[0, 0, 1]
-    L = 1 + 0.7 * math.log(1 + 101 / 8)
-    expected = m + 0.85 * math.sqrt(m * (1 - m) * L / 100) + (1 - m) * L / 100
+    expected = m + 0.85 * math.sqrt(m * (1 - m) * L / n) + (1 - m) * L / n
     assert last.agent.q_values()[0, 0, 0] == pytest.approx(expected)
+
+
+def test_matches_the_reference_late_in_a_run():
+    mdp = bandit([0.5], 2)
+    maps = hrl.discover(mdp).unshared()
+    plain = hrl.reference.SpreadHRL(maps, pool_steps=True)
+    assert_same_values(mdp, UCHRL(maps, pool_steps=True), plain, 450, tolerance=1e-7)
+
+
+def test_psrl_tries_a_long_sure_path_that_a_flat_prior_misses():
+    mdp = lock(10, 0, 4)
+    usual, flat = (hrl.run(mdp, PSRL(prior=p), 600, range(32)).regret for p in (None, 1))
+    assert (usual[:, -100:].mean(axis=1) > 0.5).sum() <= 1
+    assert (flat[:, -100:].mean(axis=1) > 0.5).sum() > 1
 
 
 def test_the_benchmark_need_not_run_the_agents_that_coincide():

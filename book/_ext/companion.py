@@ -28,7 +28,6 @@ def setup(app: Sphinx) -> dict[str, Any]:
     # As -W --keep-going: report every warning, then fail.
     app.keep_going = True
     app.warningiserror = False
-    app.parallel = 2  # as -j 2
     for part in PARTS:
         app.setup_extension(part)
     app.connect("env-get-outdated", run_chapters)

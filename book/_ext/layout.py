@@ -115,7 +115,7 @@ def _picture(output: NotebookNode, alt: str) -> str:
     """`--ems` is the picture's width in units of its smallest text."""
     webp = io.BytesIO()  # the same pixels in less than half the bytes
     image = Image.open(io.BytesIO(base64.b64decode(output.data["image/png"])))
-    image.save(webp, "webp", lossless=True, method=3, quality=50)
+    image.save(webp, "webp", lossless=True, method=1, quality=50)
     width = output.metadata["image/png"]["width"]
     ems = image.width / output.metadata["hrlcore"]["text_pixels"]
     return (

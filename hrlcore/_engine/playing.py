@@ -69,8 +69,8 @@ def evaluate(
                         entry = hidden(entry + np.uint64(1))
                     value += weight * q
                     total += weight
-                if anywhere(total != 1):  # seldom, and a division is slow
-                    if anywhere(1 - (total > 1e-100) * (total < 1e100)):
+                if anywhere(total != 1):  # only with ties, and a division is slow
+                    if anywhere(total != min(max(total, 1e-100), 1e100)):
                         return h, s
                     value /= total
                 values[s, runs] = value

@@ -132,7 +132,6 @@ def _absorb(
     radius: Array,
 ) -> None:
     """Recursive least squares: each sample moves its class's rows by a gain times its error."""
-    sample = np.empty(whitened.shape[-1])
     gains = np.empty(radius.shape[1])
     for run in range(pairs.shape[1]):
         for step in range(len(pairs)):
@@ -146,7 +145,7 @@ def _absorb(
             else:
                 error[label] += 1
             first, last = pair_offsets[class_of_pair[pair]], pair_offsets[class_of_pair[pair] + 1]
-            sample[:] = whitened[h, run, pair]
+            sample = whitened[h, run, pair].copy()
             rank_one_update(whitened[h, run, first:last], sample, gains[first:last])
             for other in range(first, last):
                 for j in range(len(error)):

@@ -16,12 +16,12 @@ from hrlcore.experiments.loop import Memory, Problem, copy_of, interact, memory_
 from hrlcore.experiments.provenance import is_covered, library_is_patched
 
 # More runs share Python's cost per episode, but slow down once they outgrow the processor's cache.
-MANY_RUNS = (64, 32)
+MANY_RUNS = {64: 3e6, 32: 8e6}  # and the most bytes that so many should take
 FEW_RUNS = 16
 # Long rows are read faster from the last cache, four runs at a time, than from main memory.
 DENSE_RUNS = 4
 DENSE_ROW_BYTES = 500
-CACHE_BYTES = 8e6
+LAST_CACHE_BYTES = 3.2e7
 BATCH_BYTES = 2e8  # the most that one batch takes
 WORKER_BYTES = 1.5e8  # a process that has imported hrlcore and loaded its compiled code
 LOCAL_BACKENDS = ("LokyBackend", "MultiprocessingBackend", "ThreadingBackend")
@@ -154,8 +154,8 @@ def _split(groups: list[tuple[Memory, list[Run]]], workers: int, room: float) ->
 
 
 def _batch_size(memory: Memory, room: float) -> int:
-    fastest = next((n for n in MANY_RUNS if n * memory.per_run <= CACHE_BYTES), FEW_RUNS)
-    if FEW_RUNS * memory.per_run > 4 * CACHE_BYTES and memory.per_row > DENSE_ROW_BYTES:
+    fastest = next((n for n, most in MANY_RUNS.items() if n * memory.per_run <= most), FEW_RUNS)
+    if FEW_RUNS * memory.per_run > LAST_CACHE_BYTES and memory.per_row > DENSE_ROW_BYTES:
         fastest = DENSE_RUNS
     fits = min(BATCH_BYTES, room - memory.shared) // memory.per_run
     return int(max(min(fastest, fits), 1))

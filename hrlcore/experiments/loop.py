@@ -85,7 +85,7 @@ def memory_needed(problem: Problem, agent: Agent, task: Task) -> Memory:
     """The agent's memory, plus the loop's own for the task, values, paths and random numbers."""
     mdp = problem.mdp
     shared = 40.0 * len(mdp.targets) + mdp.probabilities.nbytes + 32.0 * mdp.rewards.size
-    per_run = 16.0 * mdp.n_states + 48.0 * mdp.horizon + 100_000
+    per_run = 16.0 * mdp.n_states + 48.0 * mdp.horizon + 40_000
     shared += agent.bytes_per_batch(task)
     per_run += agent.bytes_per_run(task)
     return Memory(shared, per_run, per_run / task.rewards.size)
@@ -158,7 +158,7 @@ def _streams(seed: int) -> list[np.random.Generator]:
 
 def _uniforms(rngs: Sequence[np.random.Generator], count: int) -> Iterator[Array]:
     """So many uniform draws for each run, (runs, count), again and again."""
-    ahead = np.empty((len(rngs), max(4096 // count, 1), count))  # one call fills many episodes
+    ahead = np.empty((len(rngs), max(1024 // count, 1), count))  # one call fills many episodes
     while True:
         for rng, draws in zip(rngs, ahead, strict=True):
             rng.random(out=draws)

@@ -18,11 +18,6 @@ from nbformat import NotebookNode
 
 PACKAGES = ["hrlcore", "hrlbook"]
 SLOWEST = ["experiments", "adaptive"]  # started first, so that both workers finish together
-# Importing and compiling make many objects that last, so the collector had better wait.
-KERNEL_OPTIONS = [
-    "--HistoryManager.enabled=False",
-    "--IPKernelApp.exec_lines=__import__('gc').set_threshold(100_000)",
-]
 
 
 class ChapterError(Exception):
@@ -129,11 +124,7 @@ def _run(chapter: Path, build: Path, key: str) -> str:
     paths = [re.sub("[{}]", r"\g<0>\g<0>", str(path)) for path in (chapter, output)]
     try:
         papermill.execute_notebook(
-            *paths,
-            cwd=chapter.parent,
-            progress_bar=False,
-            request_save_on_cell_execute=False,
-            extra_arguments=KERNEL_OPTIONS,
+            *paths, cwd=chapter.parent, progress_bar=False, request_save_on_cell_execute=False
         )
     except Exception as error:  # a cell's, or the kernel's death
         report = re.sub(r"\x1b\[[\d;]*m", "", str(error)).strip()

@@ -21,6 +21,7 @@ from hrlcore._learning.task import Task
 from hrlcore.agents import LSVIPHE, LSVIUCB, PSHRL, PSRL, UCHRL, UCRLVTR, CertifiedHRL, UCMatrixRL
 
 MODES = {"pooled": True, "per step": False}
+WATCH = "1, watched"  # in place of a number of seeds
 
 
 class Bernstein(UCHRL):
@@ -49,6 +50,7 @@ def cases():
         paper = UCHRL(blocks, 0.3, pool_steps=pool)
         yield f"UC-HRL, {mode}", river, paper, 64, 2000, "UCBVIAgent"
         yield f"UC-HRL, {mode}", river, paper, 1, 2000, "UCBVIAgent"
+        yield f"UC-HRL, {mode}", river, paper, WATCH, 2000, "UCBVIAgent"
         informed = {"neighbours": True, "sum_to_one": True}
         for name, agent, peer in [
             ("UC-HRL, default rule", UCHRL(blocks, pool_steps=pool), "UCBVIAgent"),
@@ -70,8 +72,11 @@ def cases():
 
 def ours(mdp, agent, seeds, episodes):
     began = time.process_time()
-    hrl.run(mdp, agent, episodes, range(seeds), n_jobs=1, progress=False)
-    return (time.process_time() - began) / seeds / episodes
+    if seeds == WATCH:
+        played = sum(1 for _ in hrl.watch(mdp, agent, episodes))
+    else:
+        played = hrl.run(mdp, agent, episodes, range(seeds), n_jobs=1, progress=False).regret.size
+    return (time.process_time() - began) / played
 
 
 def theirs(peer, *request):

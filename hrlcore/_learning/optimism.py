@@ -17,7 +17,7 @@ from typing import Any
 import numpy as np
 
 from hrlcore._engine.row import Row
-from hrlcore._engine.vectors import Vector
+from hrlcore._engine.vectors import Vector, anywhere
 from hrlcore._learning.planner import Planner, Rule
 
 UNTRIED = 1.5  # the radius from which a row has too little data to be believed; one sample gives 1
@@ -32,7 +32,8 @@ def shortfall(row: Row) -> tuple[Vector, Vector]:
         mean += probability * below
         square += probability * below * below
     mean = min(max(mean, 0), row.best_next)  # with features, a row need not be a distribution
-    return mean, np.sqrt(max(square - mean * mean, 0))
+    variance = max(square - mean * mean, 0)
+    return mean, np.sqrt(variance) if anywhere(variance) else variance  # a root is slow
 
 
 def bonus(row: Row, radius: Vector, root_level: Vector) -> Vector:

@@ -37,6 +37,7 @@ benchmark: book
 	.venv/peer/bin/pip install --quiet -r benchmarks/peer-requirements.txt
 	$(BIN)/python benchmarks/throughput.py .venv/peer/bin/python
 	$(BIN)/python benchmarks/scale.py
+	$(BIN)/python benchmarks/reruns.py
 	$(BIN)/python benchmarks/discovery.py
 	$(BIN)/python benchmarks/intervals.py
 	$(BIN)/python benchmarks/memory.py

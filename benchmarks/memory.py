@@ -61,6 +61,8 @@ def cases():
     )
     matrix = agents.UCMatrixRL(1, next_features=phi[:, 0], pool_steps=True)
     yield "UCMatrixRL with next features", partial(run, short, matrix)
+    dense = hrl.MDP.from_arrays(kernels[0], rng.random((S, 2)), 100)
+    yield "LSVIUCB on a dense MDP, per step", partial(run, dense, agents.LSVIUCB(1))
 
     shared, varying = agents.UCHRL(blocks, pool_steps=True), by_step(river)
     flat = agents.LSVIUCB(pool_steps=True)

@@ -56,7 +56,7 @@ jobs:
         run: |
           uv venv
           uv pip install --resolution lowest-direct -r pyproject.toml --extra book --extra dask
-          uv pip install build editables hatchling hypothesis nbval playwright pytest pytest-xdist
+          uv pip install build editables hatchling hypothesis nbval pip playwright pytest pytest-xdist
           uv pip install --no-deps -e .
           .venv/bin/pytest -q -n 2
 

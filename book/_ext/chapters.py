@@ -28,11 +28,12 @@ def execute(chapters: list[Path], build: Path, log: Callable[[str], None] = prin
     """Run those of `chapters` that are stale, two at a time, into the folder `build`."""
     rank = {name: place for place, name in enumerate(SLOWEST)}
     ordered = sorted(chapters, key=lambda chapter: rank.get(chapter.stem, len(rank)))
-    stale = [chapter for chapter in ordered if not _is_current(chapter, build)]
+    keys = {chapter: fingerprint(chapter) for chapter in ordered}
+    stale = [chapter for chapter in ordered if not _is_current(chapter, build, keys[chapter])]
     # Processes, as papermill changes the working folder; two for all, as it is slow to import.
     with ProcessPoolExecutor(2, multiprocessing.get_context("spawn")) as pool:
         runs = [
-            pool.submit(_run, chapter.resolve(), build.resolve(), fingerprint(chapter))
+            pool.submit(_run, chapter.resolve(), build.resolve(), keys[chapter])
             for chapter in stale
         ]
         for chapter in stale:
@@ -101,10 +102,10 @@ def _output(chapter: Path, build: Path) -> Path:
     return build / "executed" / chapter.parent.name / chapter.name
 
 
-def _is_current(chapter: Path, build: Path) -> bool:
+def _is_current(chapter: Path, build: Path, key: str) -> bool:
     output = _output(chapter, build)
     stamp = output.with_suffix(".key")
-    return output.exists() and stamp.exists() and stamp.read_text() == fingerprint(chapter)
+    return output.exists() and stamp.exists() and stamp.read_text() == key
 
 
 def _run(chapter: Path, build: Path, key: str) -> str:

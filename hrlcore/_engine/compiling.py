@@ -18,8 +18,8 @@ _ENGINE = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.gl
 
 # No fast-math: the last bit of a value can decide between two actions.
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
-NO_ALLOCATION: dict[str, Any] = {"_nrt": False}
-INLINE: Any = NO_ALLOCATION | {"forceinline": True, "no_cpython_wrapper": True}
+_NO_ALLOCATION: dict[str, Any] = {"_nrt": False}
+_INLINE: Any = _NO_ALLOCATION | {"forceinline": True, "no_cpython_wrapper": True}
 
 
 def compiled(function: Function, variant: str = "", **options: Any) -> Function:
@@ -37,7 +37,7 @@ def compiled(function: Function, variant: str = "", **options: Any) -> Function:
 
 def allocation_free(loop: Function, variant: str = "") -> Function:
     """Compile a loop that makes no array, and so need not count references to the ones it has."""
-    return compiled(loop, variant, **NO_ALLOCATION)
+    return compiled(loop, variant, **_NO_ALLOCATION)
 
 
 class Repeated:
@@ -108,7 +108,7 @@ def _inlined(function: Function) -> Function:
     if variant not in _helpers:
         copy = _with_calls_inlined(function, {})
         copy.__qualname__ += f"_{variant[:16]}"  # machine code is linked by name
-        _helpers[variant] = numba.njit(**_OPTIONS, **INLINE)(copy)
+        _helpers[variant] = numba.njit(**_OPTIONS, **_INLINE)(copy)
     return _helpers[variant]
 
 

@@ -20,16 +20,9 @@ import numba
 import numpy as np
 from llvmlite import ir
 from numba.core import cgutils, types
-from numba.extending import (
-    lower_builtin,
-    lower_cast,
-    models,
-    overload,
-    register_model,
-    type_callable,
-)
+from numba.core.typing.templates import AbstractTemplate, infer_global
+from numba.extending import lower_builtin, lower_cast, models, register_model, type_callable
 
-from hrlcore._engine.compiling import INLINE
 from hrlcore._support.checks import Array
 
 WIDEST = 32  # runs in a group; more gain nothing
@@ -152,6 +145,10 @@ def _resized(builder: Any, vector: Any, size: int) -> Any:
     return _picked(builder, vector, [min(i, vector.type.count) for i in range(size)])
 
 
+def _lesser(builder: Any, i: Any, j: Any) -> Any:
+    return builder.select(builder.icmp_signed("<", i, j), i, j)
+
+
 def _broadcast(context: Any, builder: Any, source: Any, target: Any, value: Any) -> Any:
     number = context.cast(builder, value, source, types.float64)
     one = builder.insert_element(_floats(1)(ir.Undefined), number, ir.IntType(32)(0))
@@ -174,8 +171,7 @@ type_callable(hidden)(lambda _: lambda number: number)
 @lower_builtin(group, types.int64, types.int64, types.UniTuple)
 def _group(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     first, n_runs, _ = args
-    last = builder.sub(n_runs, n_runs.type(signature.return_type.width))
-    return builder.select(builder.icmp_signed("<", first, last), first, last)
+    return _lesser(builder, first, builder.sub(n_runs, n_runs.type(signature.return_type.width)))
 
 
 @lower_builtin(repeat, types.Number, _Group)
@@ -216,24 +212,29 @@ def hide(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     return result
 
 
-@overload(read_each, strict=False, jit_options=INLINE)
-def _read_each(arguments: Any, h: Any, i: Any, runs: Any) -> Any:
-    if len(arguments) == 0:
-        return lambda arguments, h, i, runs: ()
-    axes = arguments[0].ndim if isinstance(arguments[0], types.Array) else 0
-    read: Any = {
-        0: lambda x, h, i, runs: x,
-        1: lambda x, h, i, runs: x[(runs,)],
-        2: lambda x, h, i, runs: x[min(h, len(x) - 1), runs],
-        3: lambda x, h, i, runs: x[min(h, len(x) - 1), i, runs],
-    }[axes]
-    read = numba.njit(**INLINE)(read)
-    return lambda arguments, h, i, runs: (
-        (read(arguments[0], h, i, runs),) + read_each(arguments[1:], h, i, runs)
+@type_callable(read_each)
+def _type_each(_: Any) -> Any:
+    return lambda arguments, h, i, runs: types.Tuple(
+        [_Vector(runs.width) if isinstance(x, types.Array) else x for x in arguments]
     )
 
 
-# Reading and writing x[..., runs].
+@lower_builtin(read_each, types.BaseTuple, types.Integer, types.Integer, _Group)
+def _read_each(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    arguments, *index_types = signature.args
+    values = cgutils.unpack_tuple(builder, args[0], len(arguments))
+    h, i, first = _integers(context, builder, index_types, args[1:])
+    for n, array_type in enumerate(arguments):
+        if isinstance(array_type, types.Array):
+            array = context.make_array(array_type)(context, builder, values[n])
+            last_step = builder.sub(builder.extract_value(array.shape, 0), h.type(1))
+            index = [*[_lesser(builder, h, last_step), i][: array_type.ndim - 1], first]
+            values[n] = _load(builder, _address(builder, array, index, index_types[-1].width))
+    return context.make_tuple(builder, signature.return_type, values)
+
+
+# Reading and writing x[..., runs]. numba's `overload` would be shorter, but it compiles a function
+# of its own for every type of array and index.
 
 
 def _vector_at(array: Any, index: Any) -> _Vector | None:
@@ -246,61 +247,74 @@ def _vector_at(array: Any, index: Any) -> _Vector | None:
     return None
 
 
-def _address(context: Any, builder: Any, signature: Any, args: Any) -> tuple[Any, ir.VectorType]:
+@infer_global(operator.getitem)
+class _GetItem(AbstractTemplate):
+    def generic(self, args: Any, keywords: Any) -> Any:
+        vector = _vector_at(*args)
+        return vector and vector(*args)
+
+    def get_impl_key(self, signature: Any) -> str:
+        return "get vector"
+
+
+@infer_global(operator.setitem)
+class _SetItem(AbstractTemplate):
+    def generic(self, args: Any, keywords: Any) -> Any:
+        array, index, _ = args
+        vector = _vector_at(array, index)
+        return vector and types.void(array, index, vector)
+
+    def get_impl_key(self, signature: Any) -> str:
+        return "set vector"
+
+
+@lower_builtin("get vector", types.Array, types.BaseTuple)
+def _get(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    return _load(builder, _item(context, builder, signature, args))
+
+
+@lower_builtin("set vector", types.Array, types.BaseTuple, _Vector)
+def _set(context: Any, builder: Any, signature: Any, args: Any) -> None:
+    pointer, stored = _item(context, builder, signature, args)
+    vector = args[2]
+    if stored.element != vector.type.element:
+        vector = builder.fptoui(vector, ir.VectorType(stored.element, vector.type.count))
+    builder.store(_resized(builder, vector, stored.count), pointer, align=1)
+
+
+_Address = tuple[Any, ir.VectorType]  # a pointer, and what is stored there
+
+
+def _item(context: Any, builder: Any, signature: Any, args: Any) -> _Address:
     array_type, index_type = signature.args[:2]
-    *outer, first = cgutils.unpack_tuple(builder, args[1])
-    outer = [
-        context.cast(builder, i, t, types.intp) for i, t in zip(outer, index_type, strict=False)
-    ]
     array = context.make_array(array_type)(context, builder, args[0])
+    index = _integers(context, builder, index_type, cgutils.unpack_tuple(builder, args[1]))
+    return _address(builder, array, index, index_type[-1].width)
+
+
+def _integers(context: Any, builder: Any, index_types: Any, index: Any) -> list[Any]:
+    """An index that ends in a group, in the machine's own integers."""
+    outer = zip(index[:-1], index_types, strict=False)
+    return [*(context.cast(builder, i, t, types.intp) for i, t in outer), index[-1]]
+
+
+def _address(builder: Any, array: Any, index: list[Any], width: int) -> _Address:
     shape = cgutils.unpack_tuple(builder, array.shape)
-    if index_type[-1].width == 1:  # a single run, so no index need be multiplied
-        shape[-1] = first.type(1)
-        first = first.type(0)
-    place = first.type(0)
-    for size, i in zip(shape, [*outer, first], strict=True):
+    if width == 1:  # a single run, so no index need be multiplied
+        shape, index = shape[:-1], index[:-1]
+    place = cgutils.intp_t(0)
+    for size, i in zip(shape, index, strict=True):
         place = builder.add(builder.mul(place, size), i)
     pointer = builder.gep(array.data, [place], inbounds=True)
-    stored = ir.VectorType(context.get_data_type(array_type.dtype), index_type[-1].width)
+    stored = ir.VectorType(array.data.type.pointee, width)
     return builder.bitcast(pointer, stored.as_pointer()), stored
 
 
-intrinsic: Any = numba.extending.intrinsic  # its annotations count the hidden first argument
-
-
-@intrinsic
-def _load(typing: Any, array: Any, index: Any) -> Any:
-    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        pointer, stored = _address(context, builder, signature, args)
-        floats = _floats(stored.count)
-        value = _resized(builder, builder.load(pointer, typ=stored, align=1), floats.count)
-        return value if value.type == floats else builder.uitofp(value, floats)
-
-    return _Vector(index[-1].width)(array, index), build
-
-
-@intrinsic
-def _store(typing: Any, array: Any, index: Any, value: Any) -> Any:
-    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        pointer, stored = _address(context, builder, signature, args)
-        vector = args[2]
-        if stored.element != vector.type.element:
-            vector = builder.fptoui(vector, ir.VectorType(stored.element, vector.type.count))
-        builder.store(_resized(builder, vector, stored.count), pointer, align=1)
-
-    return types.void(array, index, _Vector(index[-1].width)), build
-
-
-@overload(operator.getitem, strict=False, jit_options=INLINE)
-def _getitem(array: Any, index: Any) -> Any:
-    if _vector_at(array, index):
-        return lambda array, index: _load(array, index)
-
-
-@overload(operator.setitem, strict=False, jit_options=INLINE)
-def _setitem(array: Any, index: Any, value: Any) -> Any:
-    if _vector_at(array, index):
-        return lambda array, index, value: _store(array, index, value)
+def _load(builder: Any, address: _Address) -> Any:
+    pointer, stored = address
+    floats = _floats(stored.count)
+    value = _resized(builder, builder.load(pointer, typ=stored, align=1), floats.count)
+    return value if value.type == floats else builder.uitofp(value, floats)
 
 
 # Arithmetic.

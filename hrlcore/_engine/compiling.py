@@ -5,11 +5,14 @@ import inspect
 import marshal
 import pickle
 from collections.abc import Callable, Hashable
+from functools import partial
 from pathlib import Path
 from types import FunctionType
 from typing import Any
 
 import numba
+from filelock import FileLock
+from numba.core.compiler_lock import global_compiler_lock
 
 Function = Callable[..., Any]
 
@@ -24,15 +27,26 @@ _INLINE: Any = _NO_ALLOCATION | {"forceinline": True, "no_cpython_wrapper": True
 
 def compiled(function: Function, variant: str = "", **options: Any) -> Function:
     """Compile a function, and keep the machine code on disk if there is anywhere to write it."""
+    if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
+        return function
     name = function.__qualname__
     version = hashlib.sha256(_ENGINE + variant.encode()).hexdigest()[:16]
     function.__qualname__ = f"{name}_{version}"  # read once, as the name of the cache file
     try:
         dispatcher: Any = numba.njit(cache=True, **_OPTIONS, **options)(function)
+        lock = Path(dispatcher.stats.cache_path, f"{version}-{function.__name__}.lock")
+        dispatcher.compile = partial(_in_turn, lock, dispatcher.compile)
     except RuntimeError:
         dispatcher = numba.njit(**_OPTIONS, **options)(function)
     function.__qualname__ = dispatcher.__qualname__ = name
     return dispatcher
+
+
+def _in_turn(lock: Path, compile_for: Function, types: Any) -> Any:
+    """One process at a time. Two would do the same work, and could file one's code under the
+    other's types. numba's lock comes first, as it is already held when one loop calls another."""
+    with global_compiler_lock, FileLock(lock):
+        return compile_for(types)
 
 
 def allocation_free(loop: Function, variant: str = "") -> Function:

@@ -10,11 +10,11 @@ import numpy as np
 
 from hrlcore._engine.row import Row
 from hrlcore._engine.vectors import (
+    WIDEST,
     Lanes,
     Vector,
     anywhere,
     group,
-    lanes_for,
     read_each,
     repeat,
     scratch,
@@ -62,7 +62,7 @@ def blank_plan(steps: int, n_states: int, n_actions: int, n_runs: int, values: i
     return Plan(
         V=zeros((values, n_states, n_runs)),
         greedy=np.zeros((steps, n_states, n_actions, n_runs), np.uint8),
-        room=np.empty((n_actions + 1, 2 * len(lanes_for(n_runs)))),
+        room=np.empty((n_actions + 1, 2 * min(n_runs, WIDEST))),
     )
 
 

@@ -26,6 +26,7 @@ from numba.extending import lower_builtin, lower_cast, models, register_model, t
 from hrlcore._support.checks import Array
 
 WIDEST = 32  # runs in a group; more gain nothing
+LONG_RUN = 2000  # episodes. A group of 32 beats two of 16 by a twentieth, but must be compiled too
 
 Lanes = tuple[int, ...]  # only its length matters, which numba knows when it compiles
 Vector = Any  # one float for each run of a group
@@ -86,11 +87,12 @@ def unrolled(n_actions: int) -> Lanes:
     return (0, 0) if n_actions == 2 else ()
 
 
-def lanes_for(n_runs: int) -> Lanes:
+def lanes_for(n_runs: int, episodes: int = 1) -> Lanes:
     """The best size of group for so many runs. Compiled code takes a size of 1 to mean one run."""
     if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
         return (0,)
-    return (0,) * next(width for width in (WIDEST, 16, 10, 4, 2, 1) if width <= n_runs)
+    widest = WIDEST if episodes >= LONG_RUN else 16
+    return (0,) * next(width for width in (widest, 16, 10, 4, 2, 1) if width <= n_runs)
 
 
 def zeros(shape: tuple[int, ...]) -> Array:

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from hrlcore._engine.compiling import compiled
-from hrlcore._engine.least_squares import rank_one_update
+from hrlcore._engine.least_squares import triangular_update
 from hrlcore._engine.planning import Lookup, step_in
 from hrlcore._engine.row import Row
 from hrlcore._engine.vectors import Vector, zeros
@@ -19,7 +19,7 @@ class Mixture(NamedTuple):
     """The basis kernels P_j, and the regression of θ on x = (P_j V)(s, a).
 
     General kernels share one θ and one Gram matrix G. The tabular G is block diagonal, so each
-    state and action has a block of its own. G⁻¹ is kept as a square root R, with RRᵀ = G⁻¹.
+    state and action has a block of its own. G⁻¹ is kept as RRᵀ, with R upper triangular.
     """
 
     sizes: Array  # (S, A): the dimension d of its block
@@ -30,7 +30,7 @@ class Mixture(NamedTuple):
     targets: Array
     weights: Array
     theta: Array  # (steps, all blocks, runs)
-    roots: Array  # (steps, all blocks squared, runs)
+    roots: Array  # (steps, all blocks' triangles, runs)
     log_det: Array  # (steps, runs), of G / λ
     x: Array  # (largest d, runs): room for one regressor
 
@@ -40,7 +40,7 @@ def prior(
 ) -> Mixture:
     """θ = 0 and R = I/√λ, for kernels (d, S, A, S) or, if there are none, the tabular basis.
 
-    With `sum_to_one`, a tabular θ starts uniform, and R is projected so that its sum stays 1.
+    With `sum_to_one`, a tabular θ starts uniform, and R's columns sum to 0 so that θ's stays 1.
     """
     S, A = task.n_states, task.n_actions
     if kernels is None:
@@ -55,13 +55,17 @@ def prior(
     else:
         raise ValueError(f"features must have shape (d, {S}, {A}, {S}), not {kernels.shape}")
 
-    block, place = spans(blocks**2)
-    diagonal = place % (blocks[block] + 1) == 0
-    share = (sum_to_one and kernels is None) / blocks[block]
-    theta = zeros((steps, blocks.sum(), len(lam)))
-    theta[:] = share[diagonal, None]
-    roots = zeros((steps, len(block), len(lam)))
-    roots[:] = (diagonal - share)[:, None] / np.sqrt(lam)
+    block, columns = spans(blocks)
+    column, i = spans(columns + 1)
+    j = columns[column]
+    theta = zeros((steps, len(block), len(lam)))
+    root = i == j
+    if sum_to_one and kernels is None:
+        theta[:] = 1 / blocks[block, None]
+        # Helmert's matrix: RRᵀ is the projection onto the vectors that sum to 0.
+        root = np.where(i == j, -j, 1) / np.sqrt(np.maximum(j * (j + 1), 1))
+    roots = zeros((steps, len(root), len(lam)))
+    roots[:] = root[:, None] / np.sqrt(lam)
 
     def starts(lengths: Array) -> Array:
         return frozen(np.resize(offsets_of(lengths)[:-1], (S, A)))
@@ -70,7 +74,7 @@ def prior(
         sizes=frozen(sizes.reshape(S, A), np.uint32),
         first_kernel=starts(sizes),
         first_theta=starts(blocks),
-        first_root=starts(blocks**2),
+        first_root=starts(blocks * (blocks + 1) // 2),
         offsets=frozen(basis.indptr, np.uint32),
         targets=frozen(basis.indices, np.uint32),
         weights=frozen(basis.data),
@@ -84,9 +88,9 @@ def prior(
 def count_numbers(task: Task, kernels: Array | None, neighbours: bool) -> float:
     """How many numbers θ and R hold for one step."""
     if kernels is not None:
-        return len(kernels) * (len(kernels) + 1.0)
+        return len(kernels) * (len(kernels) + 3) / 2
     sizes = np.where(neighbours, np.diff(task.successors.indptr), float(task.n_states))
-    return float(task.n_actions * (sizes * (sizes + 1)).sum())
+    return float(task.n_actions * (sizes * (sizes + 3) / 2).sum())
 
 
 def regressor(row: Row, mixture: Mixture, j: int, origin: Vector) -> Vector:
@@ -106,8 +110,8 @@ def weighted_norm(row: Row, mixture: Mixture) -> Vector:
     squares = 0.0
     for j in range(d):
         entry = 0.0
-        for i in range(d):
-            entry += root[first + j * d + i, row.runs] * mixture.x[i, row.runs]
+        for i in range(j + 1):
+            entry += root[first + j * (j + 1) // 2 + i, row.runs] * mixture.x[i, row.runs]
         squares += entry * entry
     return np.sqrt(squares)
 
@@ -131,21 +135,17 @@ def learn(mixture: Mixture, episodes: Episodes, V: Array, lookup: Lookup | None 
     make |x| = 1. Otherwise the early episodes, whose values are far apart, outweigh all the rest.
     """
     offsets = mixture.offsets
-    theta = mixture.theta
-    roots = mixture.roots
-    largest = len(mixture.x)
-    root = np.empty((largest, largest))
-    sample = np.empty(largest)
-    gains = np.empty(largest)
+    x = np.empty(len(mixture.x))
+    gains = np.empty(len(mixture.x))
     horizon, n_runs = episodes.actions.shape
     for step in range(horizon):
-        h = min(step, len(theta) - 1)
+        h = min(step, len(mixture.theta) - 1)
         for run in range(n_runs):
             s, a = episodes.states[step, run], episodes.actions[step, run]
             d = mixture.sizes[s, a]
-            kernel_at = mixture.first_kernel[s, a]
-            theta_at = mixture.first_theta[s, a]
-            root_at = mixture.first_root[s, a]
+            kernel = mixture.first_kernel[s, a]
+            theta = mixture.theta[h, mixture.first_theta[s, a] :, run]
+            root = mixture.roots[h, mixture.first_root[s, a] :, run]
             origin = 0.0
             if lookup is not None:
                 for e in range(lookup.successor_offsets[s], lookup.successor_offsets[s + 1]):
@@ -153,22 +153,15 @@ def learn(mixture: Mixture, episodes: Episodes, V: Array, lookup: Lookup | None 
             error = V[step + 1, episodes.states[step + 1, run], run] - origin
             squares = 0.0
             for j in range(d):
-                sample[j] = 0
-            for i in range(d):
-                x = 0.0
-                for e in range(offsets[kernel_at + i], offsets[kernel_at + i + 1]):
-                    x += mixture.weights[e] * (V[step + 1, mixture.targets[e], run] - origin)
-                squares += x * x
-                error -= theta[h, theta_at + i, run] * x
-                for j in range(d):
-                    root[i, j] = roots[h, root_at + j * d + i, run]
-                    sample[j] += root[i, j] * x
+                x[j] = 0
+                for e in range(offsets[kernel + j], offsets[kernel + j + 1]):
+                    x[j] += mixture.weights[e] * (V[step + 1, mixture.targets[e], run] - origin)
+                squares += x[j] * x[j]
+                error -= theta[j] * x[j]
             if lookup is not None and squares > 0:
                 error /= np.sqrt(squares)
                 for j in range(d):
-                    sample[j] /= np.sqrt(squares)
-            mixture.log_det[h, run] += np.log(rank_one_update(root[:d], sample[:d], gains))
-            for i in range(d):
-                theta[h, theta_at + i, run] += gains[i] * error
-                for j in range(d):
-                    roots[h, root_at + j * d + i, run] = root[i, j]
+                    x[j] /= np.sqrt(squares)
+            mixture.log_det[h, run] += np.log(triangular_update(root, x[:d], gains))
+            for j in range(d):
+                theta[j] += gains[j] * error

@@ -107,7 +107,7 @@ class Planner(Agent):
         self._per_outcome = [(steps, self.index.n_outcomes, len(rngs)) for steps in (1, H)]
         self._per_pair = [(steps, self.index.n_pairs, len(rngs)) for steps in (1, H)]
         self._any_shape = [*self._per_pair, (1, len(rngs)), (H, len(rngs)), (len(rngs),)]
-        self._lanes = lanes_for(len(rngs))
+        self._lanes = lanes_for(len(rngs), task.episodes)
         self._actions = unrolled(A)
         self.plan = planning.blank_plan(H, S, A, len(rngs))
 

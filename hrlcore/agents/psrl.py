@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from hrlcore._engine.dirichlet import BYTES_PER_RUN, Dirichlet
 from hrlcore._engine.row import Row
-from hrlcore._engine.sampling import Dirichlet
 from hrlcore._engine.vectors import Vector, zeros
 from hrlcore._learning.agent import Rngs
 from hrlcore._learning.counts import Counts
@@ -78,5 +78,5 @@ class PSRL(Planner):
 
     def bytes_per_run(self, task: Task) -> float:
         maps = self.maps(task)
-        numbers = 3 * count_outcomes(task, maps) + maps.n_aggregated_states * task.n_actions
-        return super().bytes_per_run(task) + 8.0 * self.n_models(task) * numbers
+        numbers = 2 * count_outcomes(task, maps) + maps.n_aggregated_states * task.n_actions
+        return super().bytes_per_run(task) + BYTES_PER_RUN + 8.0 * self.n_models(task) * numbers

@@ -21,7 +21,7 @@ FEW_RUNS = 16
 # Long rows are read faster from the last cache, four runs at a time, than from main memory.
 DENSE_RUNS = 4
 DENSE_ROW_BYTES = 500
-LAST_CACHE_BYTES = 3.2e7
+LAST_CACHE_BYTES = 1.6e7  # our share of it
 BATCH_BYTES = 2e8  # the most that one batch takes
 WORKER_BYTES = 1.5e8  # a process that has imported hrlcore and loaded its compiled code
 LOCAL_BACKENDS = ("LokyBackend", "MultiprocessingBackend", "ThreadingBackend")

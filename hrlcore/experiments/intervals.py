@@ -3,6 +3,7 @@
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
+from scipy.special import stdtrit  # Student's quantiles; scipy.stats is slow to import
 
 from hrlcore._support.checks import number, numbers
 from hrlcore.experiments.results import Result
@@ -29,14 +30,12 @@ def interval(samples: Any) -> Interval:
     It covers 95% of the time on normal data, from two seeds up. It covers less where a rare run
     loses far more than the others, because a few seeds seldom include one.
     """
-    from scipy.stats import t  # slow to import
-
     samples = numbers("samples", samples).astype(float)
     if samples.ndim != 1 or len(samples) < 2 or not np.isfinite(samples).all():
         raise ValueError("an interval needs one finite number from each of at least two seeds")
     mean = float(samples.mean())
     standard_error = samples.std(ddof=1) / np.sqrt(len(samples))
-    half_width = float(t.ppf(0.975, len(samples) - 1) * standard_error)
+    half_width = float(stdtrit(len(samples) - 1, 0.975) * standard_error)
     return Interval(mean, mean - half_width, mean + half_width)
 
 

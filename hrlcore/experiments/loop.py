@@ -113,7 +113,7 @@ def interact(
     if starts is None and np.count_nonzero(mdp.start) == 1:
         starts = np.broadcast_to(mdp.start.argmax(), problem.episodes)
     means = None if problem.known_rewards else scaled_rewards(mdp)
-    lanes = lanes_for(n_runs)
+    lanes = lanes_for(n_runs, problem.episodes)
     actions = unrolled(A)
     V = zeros((2, S, n_runs))
     paths = playing.Paths(

@@ -4,7 +4,6 @@ from collections.abc import Hashable, Mapping
 from typing import Any, Literal
 
 import numpy as np
-import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -60,6 +59,8 @@ def mean_curve(ax: Axes, name: Hashable, x: Any, samples: Any, **changes: Any) -
 
     The band holds at each x alone, not at all of them at once. `changes` go to matplotlib.
     """
+    import seaborn as sns  # slow to import, and many chapters draw no curve
+
     samples = np.asarray(samples)
     if samples.ndim != 2 or samples.shape[1] != len(x):
         raise ValueError(f"samples must be (seeds, {len(x)}), not {samples.shape}")

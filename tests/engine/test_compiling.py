@@ -51,3 +51,21 @@ assert evaluate.stats.cache_path is None
 print(hrl.policy_value(hrl.envs.riverswim(3)))
 """
     assert float(python(code)) == hrl.policy_value(hrl.envs.riverswim(3))
+
+
+def test_processes_that_start_together_compile_a_loop_once(tmp_path):
+    code = """
+import pathlib, sys, time
+import numpy as np
+from hrlcore._engine.least_squares import triangular_update as loop
+folder = pathlib.Path(sys.argv[1])
+(folder / sys.argv[2]).touch()
+while len(list(folder.glob("ready*"))) < 2:
+    time.sleep(0.001)
+loop(np.ones(1), np.ones(1), np.ones(1))
+print(loop.stats.cache_misses.total())
+"""
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    commands = [[sys.executable, "-c", code, tmp_path, f"ready{n}"] for n in range(2)]
+    both = [subprocess.Popen(c, env=environment, stdout=subprocess.PIPE) for c in commands]
+    assert sorted(int(process.communicate()[0]) for process in both) == [0, 1]

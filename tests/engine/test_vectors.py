@@ -44,7 +44,7 @@ def test_each_operation_acts_on_each_run(expression):
 @pytest.mark.parametrize("n_runs", [1, 3, 5, 11, 17, 70])
 def test_groups_cover_every_run_and_touch_no_other_row(n_runs):
     data, out = np.random.default_rng(0).normal(size=(2, n_runs)), np.full((2, n_runs), 9.0)
-    evaluated(lambda x, y: min(x, y) * max(x, y))(data, out, lanes_for(n_runs))
+    evaluated(lambda x, y: min(x, y) * max(x, y))(data, out, lanes_for(n_runs, episodes=10**6))
     np.testing.assert_array_equal(out, [data[0] * data[1], np.full(n_runs, 9)])
 
 

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import hrlcore as hrl
+from hrlcore._engine.vectors import LONG_RUN, lanes_for
 from hrlcore.agents import LSVIPHE, LSVIUCB, PSHRL, PSRL, UCHRL, UCRLVTR, UCMatrixRL
 from tests.agents.lockstep import assert_same_values
 from tests.examples import random_mdp
@@ -179,3 +180,10 @@ def test_importing_loads_no_optional_library():
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "numba" in loaded
     assert not {"matplotlib", "plotly", "IPython", "gymnasium", "pandas", "flint"} & set(loaded)
+
+
+def test_long_runs_go_in_wider_groups_and_get_the_same_numbers():
+    mdp, maps = hrl.envs.block_riverswim(1, horizon=8)
+    assert len(lanes_for(40, LONG_RUN)) > len(lanes_for(40, LONG_RUN - 1))
+    long, short = (hrl.run(mdp, UCHRL(maps, 0.3), k, range(40)) for k in (LONG_RUN, LONG_RUN - 1))
+    np.testing.assert_array_equal(long.regret[:, :-1], short.regret)

@@ -61,6 +61,7 @@ $(READY): requirements.txt pyproject.toml
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet -r requirements.txt
 	$(BIN)/python -m pip install --quiet --no-deps --no-build-isolation -e .
+	$(BIN)/python -m compileall -q hrlcore book/hrlbook
 	touch $@
 
 # Without npm the book still builds, but its lab cannot run.

@@ -3,9 +3,11 @@
 import os
 
 import pytest
+import thrifty
 
 
 def pytest_configure(config):
+    os.environ["PYTHONSTARTUP"] = thrifty.__file__
     if config.getoption("nbval"):
         os.environ.setdefault("HRLCORE_CACHE", str(config.rootpath / "_build" / "runs"))
 

@@ -1,16 +1,14 @@
 """Saying which extra to install when an optional library is missing."""
 
-from importlib import import_module
+from importlib.util import find_spec
 
 
 def require_extra(extra: str, *modules: str) -> None:
-    """Import the modules, or name the extra of hrlcore that brings them."""
+    """Name the extra of hrlcore that brings these modules, if one of them is missing."""
     for module in modules:
-        try:
-            import_module(module)
-        except ModuleNotFoundError as error:
+        if find_spec(module) is None:
             raise ModuleNotFoundError(
                 f"this part of hrlcore needs {module}, which comes with the extra {extra!r}. "
                 f'In a clone of hrlcore, run: pip install ".[{extra}]"',
-                name=error.name,
-            ) from error
+                name=module,
+            )

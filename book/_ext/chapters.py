@@ -13,13 +13,13 @@ from functools import cache
 from importlib.resources import files
 from pathlib import Path
 
+import joblib
 import nbformat
 import thrifty
 from nbformat import NotebookNode
 
 PACKAGES = ["hrlcore", "hrlbook"]
-SLOWEST = ["experiments", "adaptive"]  # started first, so that the workers finish together
-WORKERS = 3  # for two cores: a kernel is idle while it starts, stops, or waits for another
+SLOWEST = ["experiments", "adaptive"]  # started first, so that both workers finish together
 
 
 class ChapterError(Exception):
@@ -27,13 +27,13 @@ class ChapterError(Exception):
 
 
 def execute(chapters: list[Path], build: Path, log: Callable[[str], None] = print) -> None:
-    """Run those of `chapters` that are stale, a few at a time, into the folder `build`."""
+    """Run those of `chapters` that are stale, two at a time, into the folder `build`."""
     rank = {name: place for place, name in enumerate(SLOWEST)}
     ordered = sorted(chapters, key=lambda chapter: rank.get(chapter.stem, len(rank)))
     keys = {chapter: fingerprint(chapter) for chapter in ordered}
     stale = [chapter for chapter in ordered if not _is_current(chapter, build, keys[chapter])]
-    # Processes, as papermill changes the working folder; reused, as it is slow to import.
-    with ProcessPoolExecutor(WORKERS, multiprocessing.get_context("spawn")) as pool:
+    # Processes, as papermill changes the working folder; two for all, as it is slow to import.
+    with ProcessPoolExecutor(2, multiprocessing.get_context("spawn")) as pool:
         runs = [
             pool.submit(_run, chapter.resolve(), build.resolve(), keys[chapter])
             for chapter in stale
@@ -119,7 +119,9 @@ def _run(chapter: Path, build: Path, key: str) -> str:
     stamp.unlink(missing_ok=True)
     output.parent.mkdir(parents=True, exist_ok=True)
     os.environ.setdefault("HRLCORE_CACHE", str(build / "runs"))
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # other chapters have the other cores
+    # The other chapter needs a core. More processes than cores would evict each other's tables.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("LOKY_MAX_CPU_COUNT", str(max(joblib.cpu_count() - 1, 1)))
     os.environ["PYTHONSTARTUP"] = thrifty.__file__
     with output.with_suffix(".log").open("w") as log:  # for the kernel's chatter
         os.dup2(log.fileno(), sys.stderr.fileno())

@@ -18,7 +18,9 @@ COSTLY = ("UCRL-VTR",)  # an episode costs it S³H operations, and the others SH
 COSTLY_PER_STEP = (*COSTLY, "PSRL", "PSRL (weighted)")  # they draw H whole models an episode
 POOLED_EPISODES = 300
 TUNING_SEEDS = range(10_000, 10_004)
-POOLED_TUNING_SEEDS = range(10_000, 10_008)  # more, because a bold setting leaves the odd run stuck
+# Pooled steps and short rivers can afford more. With few, a bold setting may win by luck.
+MORE_TUNING_SEEDS = range(10_000, 10_008)
+SHORT = 8  # states
 STUCK = 0.5  # the share of V* that a stuck run still loses
 
 
@@ -105,7 +107,7 @@ class Design:
             study.grids(aggregation, pool_steps, self.affordable(names, S, pool_steps)),
             min(self.episodes, POOLED_EPISODES) if pool_steps else self.episodes,
             self.seeds,
-            tuning_seeds=POOLED_TUNING_SEEDS if pool_steps else TUNING_SEEDS,
+            tuning_seeds=MORE_TUNING_SEEDS if pool_steps or S <= SHORT else TUNING_SEEDS,
             n_jobs=self.n_jobs,
         )
         return Sweep(mdp, tunings)

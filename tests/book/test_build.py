@@ -86,8 +86,8 @@ def test_nbval_notices_one_percent_and_ignores_progress_bars(book):
     assert run(book, "python", "book/_ext/accept.py", "tiny").returncode == 0
     (book / "book/moved.ipynb").write_text(chapter.read_text().replace("1.00", "1.01"))
     shutil.copy(ROOT / "conftest.py", book)
-    options = ["--nbval", "--nbval-current-env", "book/tiny.ipynb", "book/moved.ipynb"]
-    report = run(book, "pytest", *options).stdout
+    options = ["--nbval", "--nbval-current-env", "-o", "pythonpath=book/_ext"]
+    report = run(book, "pytest", *options, "book/tiny.ipynb", "book/moved.ipynb").stdout
     assert "1 failed, 1 passed" in report and "Regret is 101." in report
 
 

@@ -14,6 +14,8 @@ import numba
 from filelock import FileLock
 from numba.core.compiler_lock import global_compiler_lock
 
+from hrlcore._engine import lowering  # noqa: F401  (so that any loop may use vectors)
+
 Function = Callable[..., Any]
 
 # numba notices edits to a function's own file only, and any file may call the engine's loops.

@@ -8,7 +8,8 @@ from numba.core.imputils import RefType, iternext_impl
 from numba.core.typing.templates import AttributeTemplate, bound_function, infer_getattr
 from numba.extending import lower_builtin, models, register_model
 
-from hrlcore._engine.vectors import Vector, hide
+from hrlcore._engine.lowering import hide
+from hrlcore._engine.vectors import Vector
 from hrlcore._support.checks import Array
 
 

@@ -3,14 +3,17 @@
     python benchmarks/reruns.py [CHAPTER ...]
 
 Compile the loops first, by building the book. Times are wall-clock, and start-up is included.
+Memory is the peak of all resident memory: papermill's, the kernel's and any workers'.
 """
 
 import os
-import subprocess
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
+
+import psutil
 
 BOOK = Path(__file__).parents[1] / "book"
 
@@ -31,23 +34,33 @@ SIZES = {
 }
 
 
-def seconds(chapter, parameter, value):
-    with tempfile.TemporaryDirectory() as folder:
-        command = [sys.executable, "-m", "papermill", BOOK / f"{chapter}.ipynb", "out.ipynb"]
-        began = time.perf_counter()
-        subprocess.run(
-            [*command, "-p", parameter, str(value)],
-            cwd=folder,
-            env=os.environ | {"HRLCORE_CACHE": folder},
-            check=True,
-            capture_output=True,
-        )
-        return time.perf_counter() - began
+def resident_bytes(process):
+    with suppress(psutil.NoSuchProcess):
+        return sum(p.memory_info().rss for p in [process, *process.children(recursive=True)])
+    return 0
+
+
+def seconds_and_megabytes(chapter, parameter, value):
+    command = [sys.executable, "-m", "papermill", BOOK / f"{chapter}.ipynb", "out.ipynb"]
+    command += ["-p", parameter, str(value)]
+    with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile("w+") as log:
+        variables = os.environ | {"HRLCORE_CACHE": folder}
+        began, peak = time.perf_counter(), 0
+        process = psutil.Popen(command, cwd=folder, env=variables, stdout=log, stderr=log)
+        while process.poll() is None:
+            peak = max(peak, resident_bytes(process))
+            time.sleep(0.1)
+        if process.returncode:
+            log.seek(0)
+            sys.exit(log.read())
+        return time.perf_counter() - began, peak / 1e6
 
 
 if __name__ == "__main__":
-    print("| Chapter | Parameter | Seconds | At ten times that |\n|:--|:--|--:|--:|")
+    print("| Chapter | Parameter | Seconds | At ten times that | MB | At ten times that |")
+    print("|:--|:--|--:|--:|--:|--:|")
     for chapter in sys.argv[1:] or SIZES:
         parameter, value = SIZES[chapter]
-        small, large = (seconds(chapter, parameter, size) for size in (value, 10 * value))
-        print(f"| `{chapter}` | `{parameter}` = {value} | {small:.0f} | {large:.0f} |", flush=True)
+        runs = [seconds_and_megabytes(chapter, parameter, size) for size in (value, 10 * value)]
+        cells = [f"{number:,.0f}" for pair in zip(*runs, strict=True) for number in pair]
+        print(f"| `{chapter}` | `{parameter}` = {value} | {' | '.join(cells)} |", flush=True)

@@ -2,9 +2,7 @@
 
 import copy
 import inspect
-import runpy
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, Protocol
 
 import numpy as np
@@ -33,19 +31,6 @@ class SingleAgent(Protocol):
 
     def update(self, states: Array, actions: Array) -> None:
         """Learn from an episode's H + 1 states and H actions, and H `rewards` if it takes them."""
-
-
-def load_agent(place: str) -> Any:
-    """The class that "my_agent.py:MyAgent" names. Runs that file afresh at every call."""
-    file, _, name = place.strip().rpartition(":")
-    if not (path := Path(file).expanduser()).is_file():
-        raise ValueError(
-            f'an agent is named like "my_agent.py:MyAgent", but {place!r} names no file, '
-            f"looking from the folder {Path.cwd()}"
-        )
-    if not callable(found := runpy.run_path(str(path)).get(name)):
-        raise ValueError(f"{path} defines no class {name!r}")
-    return found
 
 
 @dataclass(eq=False)

@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 
 import hrlcore as hrl
-from hrlcore._learning.single import load_agent
 
 RIVER = hrl.envs.riverswim(4, 6)
 
@@ -115,16 +114,6 @@ def remembering(self, task, rng):
 def test_the_checker_names_each_mistake(agent, message):
     with pytest.raises(ValueError, match=message):
         hrl.check_agent(agent)
-
-
-def test_an_agent_is_loaded_from_a_file_afresh(tmp_path):
-    file = tmp_path / "my agent.py"
-    for action in (0, 1):
-        file.write_text(f"ACTION = {action}\nclass Mine:\n    def policy(self): return ACTION")
-        assert load_agent(f"{file}:Mine")().policy() == action
-    for place, message in ((f"{file}:Other", "no class 'Other'"), (str(file), "named like")):
-        with pytest.raises(ValueError, match=message):
-            load_agent(place)
 
 
 SCRIPT = '''

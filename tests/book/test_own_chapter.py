@@ -6,8 +6,10 @@ from pathlib import Path
 
 import nbformat
 import numpy as np
+import pytest
 
 import hrlcore as hrl
+from hrlbook.own.agent import load_agent
 
 BOOK = Path(__file__).parents[2] / "book"
 AGENT = """
@@ -86,3 +88,13 @@ def test_the_aggregation_chapter_claims_no_gain_where_there_is_none(tmp_path):
     assert code == 0, report
     assert "Merging columns makes no difference that matters" in report
     assert "divides the regret" not in report
+
+
+def test_an_agent_is_loaded_from_a_file_afresh(tmp_path):
+    file = tmp_path / "my agent.py"
+    for action in (0, 1):
+        file.write_text(f"ACTION = {action}\nclass Mine:\n    def policy(self): return ACTION")
+        assert load_agent(f"{file}:Mine")().policy() == action
+    for place, message in ((f"{file}:Other", "no class 'Other'"), (str(file), "named like")):
+        with pytest.raises(ValueError, match=message):
+            load_agent(place)

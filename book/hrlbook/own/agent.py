@@ -1,8 +1,9 @@
 """Loading the reader's agent from a file."""
 
-import runpy
 from pathlib import Path
 from typing import Any
+
+from hrlbook.own.problem import defined_in
 
 
 def load_agent(place: str) -> Any:
@@ -13,6 +14,4 @@ def load_agent(place: str) -> Any:
             f'an agent is named like "my_agent.py:MyAgent", but {place!r} names no file, '
             f"looking from the folder {Path.cwd()}"
         )
-    if not callable(found := runpy.run_path(str(path)).get(name)):
-        raise ValueError(f"{path} defines no class {name!r}")
-    return found
+    return defined_in(path, "class", name)

@@ -34,14 +34,19 @@ def load_problem(env: str, horizon: int | None, options: dict[str, Any]) -> Prob
     return Problem(hrl.MDP.from_gymnasium(env, horizon, **options))
 
 
+def defined_in(path: Path, kind: str, name: str) -> Any:
+    """Run a file afresh, and return its function or class of this name."""
+    if not callable(found := runpy.run_path(str(path)).get(name)):
+        raise ValueError(f"{path} defines no {kind} {name!r}")
+    return found
+
+
 def _call(path: Path, name: str | None, keywords: dict[str, Any]) -> Any:
     if not path.is_file():
         raise ValueError(f"there is no file {path}, looking from the folder {Path.cwd()}")
     if not name:
         raise ValueError(f'name the function that returns the MDP, as in "{path}:make"')
-    function = runpy.run_path(str(path)).get(name)
-    if not callable(function):
-        raise ValueError(f"{path} defines no function {name!r}")
+    function = defined_in(path, "function", name)
     try:
         inspect.signature(function).bind(**keywords)
     except TypeError as error:

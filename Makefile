@@ -1,4 +1,4 @@
-# Every target sets up .venv first. Choose its interpreter with PYTHON=python3.13.
+# Every target sets up .venv first. Choose its interpreter with PYTHON=python3.15.
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
@@ -57,7 +57,7 @@ clean:
 	rm -rf _build
 
 $(READY): requirements.txt pyproject.toml
-	@test -x $(BIN)/pip || $(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("hrlcore needs Python 3.11 or later: try make PYTHON=python3.11")'
+	@$(if $(wildcard $(BIN)/pip),$(BIN)/python,$(PYTHON)) -c 'import sys; sys.version_info >= (3, 15) or sys.exit("hrlcore needs Python 3.15 or later: remove any .venv, and try make PYTHON=python3.15")'
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet -r requirements.txt
 	$(BIN)/python -m pip install --quiet --no-deps --no-build-isolation -e .

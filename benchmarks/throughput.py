@@ -1,4 +1,4 @@
-"""Time per episode of `hrl.run`, exact regret included, beside rlberry 0.5.0 on the same core.
+"""Time per episode of `hrl.run`, exact regret included, beside rlberry 0.6.0 on the same core.
 
     python benchmarks/throughput.py PEER_PYTHON [TEXT]    # only the cases that contain TEXT
 

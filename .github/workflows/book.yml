@@ -17,23 +17,18 @@ jobs:
   test:
     runs-on: ubuntu-latest
     timeout-minutes: 60
-    strategy:
-      fail-fast: false
-      matrix:
-        python: ["3.11", "3.12", "3.13"]
     steps:
       - uses: actions/checkout@v7
       - uses: actions/setup-python@v7
         with:
-          python-version: ${{ matrix.python }}
+          python-version-file: .python-version
           cache: pip
       - uses: actions/setup-node@v7
         with:
-          node-version: 24
+          node-version-file: package.json
           cache: npm
       - run: .ci/run
-      - if: matrix.python == '3.13'
-        uses: actions/upload-pages-artifact@v5
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: _build/html
 
@@ -44,14 +39,8 @@ jobs:
       - uses: actions/checkout@v7
       - uses: actions/setup-python@v7
         with:
-          python-version: "3.11"
+          python-version-file: .python-version
       - run: pip install uv
-      - name: The pinned versions have wheels for Intel Macs
-        run: |
-          for python in 3.11 3.12 3.13; do
-            uv pip install --quiet --dry-run --target "$RUNNER_TEMP/mac" -r requirements.txt \
-              --python-platform x86_64-apple-darwin --python-version "$python" --only-binary :all:
-          done
       - name: The lowest versions that pyproject.toml allows pass the unit tests
         run: |
           uv venv

@@ -17,6 +17,7 @@ import joblib
 import nbformat
 import thrifty
 from nbformat import NotebookNode
+lazy import papermill
 
 PACKAGES = ["hrlcore", "hrlbook"]
 SLOWEST = ["experiments", "adaptive"]  # started first, so that both workers finish together
@@ -112,8 +113,6 @@ def _is_current(chapter: Path, build: Path, key: str) -> bool:
 
 def _run(chapter: Path, build: Path, key: str) -> str:
     """Execute a chapter in a kernel of its own, and say how long it took."""
-    import papermill
-
     output = _output(chapter, build)
     stamp = output.with_suffix(".key")
     stamp.unlink(missing_ok=True)

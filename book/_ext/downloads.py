@@ -106,7 +106,7 @@ def _linked_to_site(app: Sphinx, name: str, markdown: str) -> str:
 
 
 def _how_to_install(requirement: str, page: str) -> str:
-    start = f"This is [a chapter of a book]({page}). It needs Python 3.11 or later, and `hrlcore`."
+    start = f"This is [a chapter of a book]({page}). It needs Python 3.15 or later, and `hrlcore`."
     if requirement:
         return f'{start} Run this in a cell first:\n\n    %pip install "{requirement}"'
     return (

@@ -2,12 +2,11 @@
 
 import hashlib
 import inspect
-import marshal
 import pickle
 from collections.abc import Callable, Hashable
 from functools import partial
 from pathlib import Path
-from types import FunctionType
+from types import CodeType, FunctionType, LazyImportType
 from typing import Any
 
 import numba
@@ -101,19 +100,31 @@ def fingerprint(*things: Any) -> str:
         if not inspect.isfunction(thing) or hasattr(thing, "is_primitive"):
             hashed.update(pickle.dumps(thing))
             continue
-        code = thing.__code__
-        constants = [value for value in code.co_consts if value is not thing.__doc__]
-        hashed.update(marshal.dumps((code.co_code, code.co_names, constants), 2))
+        hashed.update(repr(_instructions(thing.__code__)).encode())
         hashed.update(fingerprint(thing.__defaults__, *_values_read(thing)).encode())
     return hashed.hexdigest()
 
 
+def _instructions(code: CodeType) -> tuple[Any, ...]:
+    constants = [_instructions(x) if inspect.iscode(x) else x for x in code.co_consts]
+    return code.co_code, code.co_names, constants
+
+
+def _loaded(value: Any) -> Any:
+    """A lazy import is still a placeholder if only compiled code has used it."""
+    return value.resolve() if isinstance(value, LazyImportType) else value
+
+
+def _globals_read(function: Function) -> dict[str, Any]:
+    return {name: _loaded(x) for name, x in inspect.getclosurevars(function).globals.items()}
+
+
 def _values_read(function: Function) -> list[Any]:
-    outside = inspect.getclosurevars(function)
+    outside = {**_globals_read(function), **inspect.getclosurevars(function).nonlocals}
     values = []
-    for _, value in sorted({**outside.globals, **outside.nonlocals}.items()):
+    for _, value in sorted(outside.items()):
         if inspect.ismodule(value):
-            values += [vars(value).get(name) for name in function.__code__.co_names]
+            values += [_loaded(vars(value).get(name)) for name in function.__code__.co_names]
         else:
             values.append(value)
     return [value for value in values if value is not function and not inspect.ismodule(value)]
@@ -130,8 +141,9 @@ def _inlined(function: Function) -> Function:
 
 def _with_calls_inlined(function: Any, replacements: dict[str, Function]) -> Function:
     """A copy of a function that calls compiled copies of the plain functions that it calls."""
-    names = dict(function.__globals__)
-    for name, value in {**inspect.getclosurevars(function).globals, **replacements}.items():
+    read = _globals_read(function)
+    names = function.__globals__ | read
+    for name, value in (read | replacements).items():
         value = getattr(value, "py_func", value)
         if inspect.isfunction(value) and not hasattr(value, "is_primitive"):
             names[name] = _inlined(value)

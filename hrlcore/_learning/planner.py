@@ -3,6 +3,7 @@
 import inspect
 import math
 from abc import abstractmethod
+from annotationlib import Format, get_annotations
 from collections.abc import Callable
 from numbers import Real
 from typing import Any, ClassVar, NamedTuple
@@ -66,7 +67,7 @@ class Planner(Agent):
                     f"{cls.__name__} overrides {name}(), which only reports and would change no "
                     "run; define bonus(row) or backup(row, bonus) instead"
                 )
-        for name in inspect.get_annotations(cls):
+        for name in get_annotations(cls, format=Format.STRING):
             if name in _STATE or callable(getattr(super(cls, cls), name, None)):
                 raise ValueError(f"{cls.__name__} cannot have a setting {name}: the name is taken")
 
@@ -264,4 +265,4 @@ class Planner(Agent):
 
 
 def _parameters(function: Callable[..., Any]) -> list[str]:
-    return list(inspect.signature(function).parameters)
+    return list(inspect.signature(function, annotation_format=Format.STRING).parameters)

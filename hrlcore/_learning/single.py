@@ -2,6 +2,7 @@
 
 import copy
 import inspect
+from annotationlib import Format
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -102,9 +103,10 @@ class OneByOne(Agent):
         self._episode += 1
 
     def _takes(self, method: str, arguments: tuple[str, ...]) -> bool:
+        function = getattr(self.agent, method)
         try:
-            inspect.signature(getattr(self.agent, method)).bind(*arguments)
-        except (TypeError, ValueError):
+            inspect.signature(function, annotation_format=Format.STRING).bind(*arguments)
+        except TypeError, ValueError:
             return False
         return True
 

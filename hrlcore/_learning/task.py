@@ -53,7 +53,7 @@ class Task:
     stationary: bool  # whether the transitions are the same at every step
 
     @classmethod
-    def of(cls, mdp: MDP, episodes: int, known_rewards: bool = True) -> "Task":
+    def of(cls, mdp: MDP, episodes: int, known_rewards: bool = True) -> Task:
         """The task of playing `mdp` for so many episodes."""
         rewards = scaled_rewards(mdp) if known_rewards else np.where(mdp.available, np.nan, -np.inf)
         return cls(

@@ -3,27 +3,23 @@
 import os
 import shutil
 import uuid
-import zipfile
-import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from tokenize import TokenError
 from typing import Any
 
 import numpy as np
 
-# What NumPy and zipfile raise on a file that is cut short, altered, or in another format.
-DAMAGE = (
-    zipfile.BadZipFile,
-    zlib.error,
-    EOFError,
-    KeyError,
-    OSError,
-    RuntimeError,
-    SyntaxError,
-    TokenError,
-    TypeError,
-    ValueError,
-)
+
+@contextmanager
+def reading(path: object, kind: str) -> Iterator[None]:
+    """Name a damaged file, on which NumPy, zipfile and each decompressor raise their own errors."""
+    try:
+        yield
+    except MemoryError:
+        raise
+    except Exception as error:
+        raise ValueError(f"{path} is damaged or is not {kind}: {error}") from error
 
 
 def write_arrays(path: Path, **arrays: Any) -> None:

@@ -83,7 +83,7 @@ class Aggregation(Maps):
         *,
         reward_tolerance: float = 0.0,
         rename_actions: bool = False,
-    ) -> "Aggregation":
+    ) -> Aggregation:
         """Cut `mdp` into subMDPs, state s going to `partition[s]`, and find the equivalent ones.
 
         Two subMDPs are equivalent if some one-to-one renumbering of their states and exits makes
@@ -109,7 +109,7 @@ class Aggregation(Maps):
         action_maps: Sequence[Any] | None = None,
         *,
         allow_ambiguous: bool = False,
-    ) -> "Aggregation":
+    ) -> Aggregation:
         """Give ψ yourself: subMDP i is of class `classes[i]` and sends state s to `maps[i][s]`.
 
         Classes and labels may be any names. Each map covers the subMDP's states and its exits,
@@ -131,7 +131,7 @@ class Aggregation(Maps):
             return np.broadcast_to(np.arange(self.n_actions), (self.n_states, self.n_actions))
         return self._action_labels
 
-    def on(self, mdp: MDP) -> "Aggregation":
+    def on(self, mdp: MDP) -> Aggregation:
         """The same maps on another MDP with the same exits, with their errors there."""
         require_mdp(mdp)
         if mdp.n_states != self.n_states:
@@ -140,7 +140,7 @@ class Aggregation(Maps):
         # Ambiguity lies in the maps alone, and these have been accepted once.
         return Aggregation(mdp, *arrays, allow_ambiguous=True)
 
-    def unshared(self) -> "Aggregation":
+    def unshared(self) -> Aggregation:
         """The same subMDPs and local labels, each in a class of its own: N = L."""
         alone = copy.copy(self)
         alone.__dict__.pop("aggregated_state", None)

@@ -7,6 +7,7 @@ same colours and still fail to line up are symmetric, and get a canonical labell
 from typing import NamedTuple
 
 import numpy as np
+lazy import igraph
 
 from hrlcore._support.checks import Array, require_memory
 from hrlcore._support.rows import spans
@@ -86,8 +87,6 @@ def _canonical_places(
     graph: Graph, nodes: Array, colours: Array, actions: Array, rows: Array
 ) -> Array:
     """Where each node of one subMDP stands in an order that any equivalent subMDP shares."""
-    import igraph  # slow to import, and seldom needed
-
     # A state's interchangeable actions would only give the search more to try: keep one of each.
     states = nodes[nodes < graph.n_states]
     A = actions.shape[1]

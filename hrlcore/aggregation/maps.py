@@ -124,7 +124,7 @@ class Maps:
         return (rank - np.searchsorted(owner, owner))[inverse]
 
     @staticmethod
-    def identity(n_states: int) -> "Maps":
+    def identity(n_states: int) -> Maps:
         """One subMDP in which every state is itself: the flat MDP, N = L = 1."""
         return Maps(np.zeros(n_states, int), [0], np.arange(n_states), [])
 

@@ -7,6 +7,9 @@ from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
+lazy from joblib import Parallel, delayed, effective_n_jobs
+lazy from joblib.parallel import get_active_backend
+lazy from tqdm import tqdm
 
 from hrlcore._engine.vectors import WIDEST
 from hrlcore._learning.agent import Agent
@@ -69,9 +72,6 @@ class Job:
         self, runs: list[Run], n_jobs: int | None, progress: bool
     ) -> Iterator[tuple[Run, Array]]:
         """Yield each run with its regrets and returns, (2, episodes), as soon as it is finished."""
-        from joblib import effective_n_jobs
-        from tqdm import tqdm
-
         n_jobs = None if n_jobs is None else whole("n_jobs", n_jobs, at_least=-(2**20))
         # A worker imports the library afresh, and would not see a patch.
         wanted = 1 if library_is_patched() else effective_n_jobs(n_jobs)
@@ -108,8 +108,6 @@ class Job:
 
     def _workers_that_fit(self, wanted: int, needs: list[Memory], room: float) -> int:
         """Workers on this machine share the memory limit, and each holds a copy of the MDP."""
-        from joblib.parallel import get_active_backend
-
         if wanted == 1 or type(get_active_backend()[0]).__name__ not in LOCAL_BACKENDS:
             return wanted
         mdp = self.problem.mdp
@@ -127,9 +125,6 @@ class Job:
         return Batch(runs, self.problem, agent, [self.seeds[run.seed] for run in runs])
 
     def _in_parallel(self, batches: list[Batch], workers: int) -> Any:
-        from joblib import Parallel, delayed
-        from joblib.parallel import get_active_backend
-
         backend = get_active_backend()[0]
         options: dict[str, Any] = {"batch_size": 1, "max_nbytes": None}
         if backend.supports_return_generator:

@@ -14,7 +14,7 @@ import numpy as np
 from hrlcore._learning.agent import Agent
 from hrlcore._learning.single import OneByOne
 from hrlcore._support.checks import Array, digest
-from hrlcore._support.files import DAMAGE, write_arrays
+from hrlcore._support.files import reading, write_arrays
 from hrlcore.aggregation import Aggregation
 from hrlcore.experiments.loop import Problem
 from hrlcore.experiments.provenance import SOURCE
@@ -85,9 +85,9 @@ class Cache:
     def read(path: Path) -> Array | None:
         """A run's regrets and returns, or None if it is missing or fails its checksum."""
         try:
-            with path.open("rb") as stream:
+            with reading(path, "a run"), path.open("rb") as stream:
                 return np.asarray(np.lib.npyio.NpzFile(stream, allow_pickle=False)[path.stem])
-        except DAMAGE:
+        except ValueError:
             return None
 
     def write(self, path: Path, run: Array) -> None:

@@ -4,6 +4,7 @@ import copy
 from typing import Any
 
 import numpy as np
+lazy import cloudpickle
 
 from hrlcore._support.checks import digest, require_memory, whole
 from hrlcore.experiments.loop import interact, memory_needed, read_agent, read_problem
@@ -19,8 +20,6 @@ def check_agent(
     must be valid, a seed must fix a run, `reset` must forget, copies must not affect each other,
     and the agent must survive being sent to a worker.
     """
-    import cloudpickle
-
     mdp = _small_mdp() if mdp is None else mdp
     problem = read_problem(mdp, whole("episodes", episodes, at_least=2), None, known_rewards)
     fresh = read_agent(agent)

@@ -5,6 +5,7 @@ import hashlib
 import inspect
 import sys
 from pathlib import Path
+from types import LazyImportType
 from typing import Any
 
 import hrlcore.agents  # noqa: F401 (so that every agent's module is loaded by now)
@@ -28,7 +29,10 @@ def _as_imported() -> dict[Any, dict[str, Any]]:
         if inspect.ismodule(module) and vars(module).get("__file__") in files:
             classes = [value for value in vars(module).values() if inspect.isclass(value)]
             owners += [module, *(c for c in classes if c.__module__ == module.__name__)]
-    return {owner: dict(vars(owner)) for owner in owners}
+    return {  # a lazy import replaces itself when it is first used
+        owner: {name: x for name, x in vars(owner).items() if not isinstance(x, LazyImportType)}
+        for owner in owners
+    }
 
 
 _IMPORTED = _as_imported()

@@ -5,15 +5,13 @@ import math
 import os
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+lazy import pandas as pd
 
 from hrlcore._support.checks import Array
-from hrlcore._support.files import DAMAGE, write_arrays
-
-if TYPE_CHECKING:
-    import pandas as pd
+from hrlcore._support.files import reading, write_arrays
 
 FORMAT_VERSION = 1
 
@@ -36,7 +34,7 @@ class Result:
         """Each seed's regret over all episodes."""
         return np.asarray(self.regret.sum(axis=1))
 
-    def to_frame(self) -> "pd.DataFrame":
+    def to_frame(self) -> pd.DataFrame:
         """A row per seed and episode. See `Results.to_frame`."""
         return named(self).to_frame()
 
@@ -45,7 +43,7 @@ class Result:
         named(self).save(path)
 
     @staticmethod
-    def load(path: str | os.PathLike[str]) -> "Result":
+    def load(path: str | os.PathLike[str]) -> Result:
         """Read a file that holds one agent's runs."""
         results = Results.load(path)
         if len(results) != 1:
@@ -56,9 +54,8 @@ class Result:
 class Results(dict[Any, Result]):
     """Several agents' results, by name. A name is text, a number, or a tuple of those."""
 
-    def to_frame(self) -> "pd.DataFrame":
+    def to_frame(self) -> pd.DataFrame:
         """Columns agent, seed, episode (from 1), regret, cumulative_regret and return."""
-        import pandas as pd
 
         def frame(name: Any, result: Result) -> pd.DataFrame:
             n_seeds, episodes = result.regret.shape
@@ -100,24 +97,21 @@ class Results(dict[Any, Result]):
         write_arrays(Path(path).expanduser(), about=about, **arrays)
 
     @staticmethod
-    def load(path: str | os.PathLike[str]) -> "Results":
+    def load(path: str | os.PathLike[str]) -> Results:
         """Read a file written by `save`. Nothing in it is unpickled."""
         results = Results()
-        with Path(path).expanduser().open("rb") as stream:
-            try:
-                file = np.lib.npyio.NpzFile(stream, allow_pickle=False)
-                about = json.loads(str(file["about"]))
-                version = about["format_version"]
-                agents = about["agents"] if version == FORMAT_VERSION else []
-                for i, agent in enumerate(agents):
-                    results[_read_name(agent["name"])] = Result(
-                        regret=file[f"regret_{i}"],
-                        returns=file[f"returns_{i}"],
-                        seeds=tuple(agent["seeds"]),
-                        settings=agent["settings"],
-                    )
-            except DAMAGE as error:
-                raise ValueError(f"{path} is damaged or is not a results file: {error}") from error
+        with Path(path).expanduser().open("rb") as stream, reading(path, "a results file"):
+            file = np.lib.npyio.NpzFile(stream, allow_pickle=False)
+            about = json.loads(str(file["about"]))
+            version = about["format_version"]
+            agents = about["agents"] if version == FORMAT_VERSION else []
+            for i, agent in enumerate(agents):
+                results[_read_name(agent["name"])] = Result(
+                    regret=file[f"regret_{i}"],
+                    returns=file[f"returns_{i}"],
+                    seeds=tuple(agent["seeds"]),
+                    settings=agent["settings"],
+                )
         if version != FORMAT_VERSION:
             raise ValueError(
                 f"{path} has format version {version}, and this hrlcore reads version "

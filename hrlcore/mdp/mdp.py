@@ -14,6 +14,8 @@ from hrlcore.mdp import arrays, npz
 from hrlcore.mdp.mapping import read_mapping
 from hrlcore.mdp.table import build
 from hrlcore.mdp.validation import Fields
+lazy from hrlcore.mdp import gym_table  # Gymnasium is optional
+lazy from hrlcore.mdp.frame import read_frame  # pandas is slow to import
 
 
 class MDP(Fields):
@@ -40,7 +42,7 @@ class MDP(Fields):
         *,
         axes: str | None = None,
         reward_axes: str | None = None,
-    ) -> "MDP":
+    ) -> MDP:
         """Build an MDP from copies of dense or sparse arrays, or of nested lists.
 
         `P` is (S, A, S), a matrix (S·A, S) with row s·A + a, H of either, or a list of one (S, S)
@@ -54,7 +56,7 @@ class MDP(Fields):
         return cls(P, r, horizon, start, axes=axes, reward_axes=reward_axes)
 
     @classmethod
-    def from_table(cls, table: Any, horizon: int, start: Any = None) -> "MDP":
+    def from_table(cls, table: Any, horizon: int, start: Any = None) -> MDP:
         """Build an MDP from its outcomes, keeping the names of its states and actions.
 
         `table[state][action]` lists (probability, next state, reward[, terminated]), or `table`
@@ -64,12 +66,10 @@ class MDP(Fields):
         """
         if isinstance(table, Mapping | list | tuple):
             return cls._of(build(read_mapping(table), horizon, start))
-        from hrlcore.mdp.frame import read_frame  # pandas is slow to import
-
         return cls._of(build(read_frame(table), horizon, start))
 
     @classmethod
-    def from_gymnasium(cls, env: Any, horizon: int | None = None, **options: Any) -> "MDP":
+    def from_gymnasium(cls, env: Any, horizon: int | None = None, **options: Any) -> MDP:
         """Read the table `env.unwrapped.P` of an environment, or of an id made with `options`.
 
         `horizon` replaces the environment's time limit. Rewards become their expected values, and
@@ -77,12 +77,10 @@ class MDP(Fields):
         An environment that its table does not describe is refused.
         """
         require_extra("gymnasium", "gymnasium")
-        from hrlcore.mdp import gym_table  # Gymnasium is optional, and slow to import
-
         return cls._of(gym_table.read(env, horizon, options))
 
     @classmethod
-    def from_npz(cls, path: str | os.PathLike[str], horizon: int | None = None) -> "MDP":
+    def from_npz(cls, path: str | os.PathLike[str], horizon: int | None = None) -> MDP:
         """Read a file from `to_npz`, or from `np.savez(path, P=P, r=r, horizon=H, start=start)`.
 
         `horizon` replaces the file's. Nothing is unpickled.
@@ -132,7 +130,7 @@ class MDP(Fields):
         return digest(self.offsets, self.targets, self.probabilities, self.rewards)
 
     @classmethod
-    def _of(cls, fields: Fields) -> "MDP":
+    def _of(cls, fields: Fields) -> MDP:
         mdp = cls.__new__(cls)
         mdp.__setstate__(vars(fields))
         return mdp

@@ -12,7 +12,7 @@ from numpy.lib import format as npy
 from scipy import sparse
 
 from hrlcore._support.checks import Array, indices, numbers, require_memory, whole
-from hrlcore._support.files import DAMAGE, write_arrays
+from hrlcore._support.files import reading, write_arrays
 from hrlcore._support.rows import row_of_entry
 from hrlcore.mdp.arrays import read as read_arrays
 from hrlcore.mdp.names import Names
@@ -91,7 +91,7 @@ def _names(key: str, arrays: dict[str, Array], count: int) -> Names:
     try:
         names = tuples(json.loads(stored.item()) if stored.ndim == 0 else stored.tolist())
         valid = isinstance(names, tuple) and len(names) == len(set(names)) == count
-    except (TypeError, ValueError, RecursionError):
+    except TypeError, ValueError, RecursionError:
         valid = False
     if not valid:
         raise ValueError(f"{key} must be an array or a JSON list of {count} different names")
@@ -123,11 +123,8 @@ def _arrays(path: Path) -> dict[str, Array]:
 
 
 def _each_member(path: Path, parse: Any) -> dict[str, Any]:
-    try:
-        with zipfile.ZipFile(path) as file:
-            return {name.removesuffix(".npy"): parse(file.open(name)) for name in file.namelist()}
-    except DAMAGE as error:
-        raise ValueError(f"{path} is damaged or is not an .npz file: {error}") from error
+    with reading(path, "an .npz file"), zipfile.ZipFile(path) as file:
+        return {name.removesuffix(".npy"): parse(file.open(name)) for name in file.namelist()}
 
 
 def _header(member: Any) -> tuple[tuple[int, ...], np.dtype[Any]]:

@@ -6,13 +6,12 @@ import json
 import re
 from collections.abc import Iterable
 from contextlib import suppress
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 import yaml
 from pydantic import ConfigDict, Field, TypeAdapter, ValidationError
 
-T = TypeVar("T")
-Some = Annotated[list[T], Field(min_length=1)]  # Some[int] is a list of at least one int
+type Some[T] = Annotated[list[T], Field(min_length=1)]  # Some[int] is a list of at least one int
 
 _CONFIG = ConfigDict(allow_inf_nan=False, coerce_numbers_to_str=True, arbitrary_types_allowed=True)
 _EXPONENT = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)[eE][-+]?\d+")

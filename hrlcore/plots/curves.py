@@ -6,6 +6,7 @@ from typing import Any, Literal
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+lazy import seaborn as sns
 
 from hrlcore._support.checks import Array, whole
 from hrlcore.experiments.intervals import interval
@@ -59,8 +60,6 @@ def mean_curve(ax: Axes, name: Hashable, x: Any, samples: Any, **changes: Any) -
 
     The band holds at each x alone, not at all of them at once. `changes` go to matplotlib.
     """
-    import seaborn as sns  # slow to import, and many chapters draw no curve
-
     samples = np.asarray(samples)
     if samples.ndim != 2 or samples.shape[1] != len(x):
         raise ValueError(f"samples must be (seeds, {len(x)}), not {samples.shape}")

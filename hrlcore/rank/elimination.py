@@ -12,6 +12,7 @@ from itertools import pairwise
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
+lazy import flint
 
 from hrlcore._engine.compiling import compiled
 from hrlcore._support.checks import Array, require_memory
@@ -82,8 +83,6 @@ def _blocks(matrix: sparse.csr_array, limit: float) -> list[sparse.csr_array]:
 
 
 def _block_rank(block: sparse.csr_array) -> tuple[int, bool]:
-    import flint  # slow to load, and seldom needed
-
     fractions = {}
     for value in np.unique(block.data).tolist():
         fraction = Fraction(value).limit_denominator(DENOMINATOR)

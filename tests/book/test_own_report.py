@@ -146,7 +146,7 @@ import hrlcore as hrl
 river, maps = hrl.envs.block_riverswim(1)
 xy = [(s, 0) for s in range(5)]
 bare = hrl.envs.riverswim
-def both(): return xy, river, maps
+def both() -> KnownOnlyToATypeChecker: return xy, river, maps
 def named(): return {"mdp": river, "maps": None, "positions": xy}
 def arrays(): return river.dense(), river.rewards
 def short(): return river, xy[1:]

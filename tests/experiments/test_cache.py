@@ -107,6 +107,16 @@ def test_a_subclass_is_not_cached_whatever_it_is_called(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+def test_loading_a_lazy_import_is_no_patch(tmp_path):
+    code = """
+import sys, hrlcore as hrl
+mdp = hrl.MDP.from_gymnasium("FrozenLake-v1", 3)
+hrl.compare(mdp, {"mine": hrl.agents.PSRL()}, 2, [0], cache=sys.argv[1])
+"""
+    subprocess.run([sys.executable, "-c", code, tmp_path], check=True)
+    assert len(list(tmp_path.glob("*.npz"))) == 1
+
+
 def test_results_outlive_a_full_disk(tmp_path, monkeypatch, caplog):
     def full(*arguments, **arrays):
         raise OSError(28, "No space left on device")

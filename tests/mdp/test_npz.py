@@ -121,6 +121,15 @@ def test_a_file_too_large_is_refused_from_its_headers(path):
         MDP.from_npz(path)
 
 
+@pytest.mark.parametrize("method", ["DEFLATED", "BZIP2", "LZMA", "ZSTANDARD"])
+def test_damage_is_named_whichever_decompressor_meets_it(path, method):
+    with zipfile.ZipFile(path, "w") as file:
+        file.writestr("P.npy", b"\x09\x04\x05\x00" + b"\xff" * 60)
+        file.getinfo("P.npy").compress_type = getattr(zipfile, f"ZIP_{method}")
+    with pytest.raises(ValueError, match="is damaged or is not an .npz file"):
+        MDP.from_npz(path)
+
+
 def test_a_missing_or_damaged_file_is_refused_or_read_correctly(path):
     with pytest.raises(ValueError, match="there is no file"):
         MDP.from_npz(path)

@@ -3,6 +3,7 @@
 import inspect
 import re
 import runpy
+from annotationlib import Format
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -48,7 +49,7 @@ def _call(path: Path, name: str | None, keywords: dict[str, Any]) -> Any:
         raise ValueError(f'name the function that returns the MDP, as in "{path}:make"')
     function = defined_in(path, "function", name)
     try:
-        inspect.signature(function).bind(**keywords)
+        inspect.signature(function, annotation_format=Format.STRING).bind(**keywords)
     except TypeError as error:
         raise ValueError(
             f"{name} is called with the horizon and options that you set, here {keywords}: {error}"

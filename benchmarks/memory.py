@@ -6,6 +6,7 @@ Each case runs under the lowest HRLCORE_MEMORY_GB that admits it. It fails if th
 than two thirds of its peak. Peaks are traced allocations; with workers, their resident memory too.
 """
 
+import multiprocessing
 import os
 import re
 import sys
@@ -86,11 +87,15 @@ def cases():
 
 
 def peak_of(work):
-    """Traced allocations here, plus the most that all child processes held at once."""
+    """Traced allocations here, plus the most that any workers and their helpers held at once.
+
+    Without workers the only child is Python's resource tracker, which tqdm's lock starts. Like the
+    interpreter itself, it is no part of a job.
+    """
     done, children = threading.Event(), [0]
 
     def sample():
-        while not done.wait(0.05):
+        while multiprocessing.active_children() and not done.wait(0.05):
             held = 0
             for child in psutil.Process().children(recursive=True):
                 held += child.memory_full_info().pss if child.is_running() else 0

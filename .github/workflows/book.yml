@@ -41,10 +41,10 @@ jobs:
         with:
           python-version-file: .python-version
       - run: pip install uv
-      - name: The lowest versions that pyproject.toml allows pass the unit tests
+      - name: The lowest wheels that pyproject.toml allows pass the unit tests
         run: |
           uv venv
-          uv pip install --resolution lowest-direct -r pyproject.toml --extra book --extra dask
+          uv pip install --resolution lowest-direct --only-binary :all: -r pyproject.toml --extra book --extra dask
           uv pip install build editables hatchling hypothesis nbval pip playwright pytest pytest-xdist
           uv pip install --no-deps -e .
           .venv/bin/pytest -q -n 2

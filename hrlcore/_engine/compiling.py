@@ -115,14 +115,15 @@ def _loaded(value: Any) -> Any:
     return value.resolve() if isinstance(value, LazyImportType) else value
 
 
-def _globals_read(function: Function) -> dict[str, Any]:
-    return {name: _loaded(x) for name, x in inspect.getclosurevars(function).globals.items()}
+def _outside(function: Function) -> inspect.ClosureVars:
+    found = inspect.getclosurevars(function)
+    return found._replace(globals={name: _loaded(x) for name, x in found.globals.items()})
 
 
 def _values_read(function: Function) -> list[Any]:
-    outside = {**_globals_read(function), **inspect.getclosurevars(function).nonlocals}
+    outside = _outside(function)
     values = []
-    for _, value in sorted(outside.items()):
+    for _, value in sorted({**outside.globals, **outside.nonlocals}.items()):
         if inspect.ismodule(value):
             values += [_loaded(vars(value).get(name)) for name in function.__code__.co_names]
         else:
@@ -141,9 +142,9 @@ def _inlined(function: Function) -> Function:
 
 def _with_calls_inlined(function: Any, replacements: dict[str, Function]) -> Function:
     """A copy of a function that calls compiled copies of the plain functions that it calls."""
-    read = _globals_read(function)
-    names = function.__globals__ | read
-    for name, value in (read | replacements).items():
+    read = _outside(function).globals
+    names = {**function.__globals__, **read}
+    for name, value in {**read, **replacements}.items():
         value = getattr(value, "py_func", value)
         if inspect.isfunction(value) and not hasattr(value, "is_primitive"):
             names[name] = _inlined(value)

@@ -19,7 +19,7 @@ from hrlcore._learning.index import BYTES_PER_ENTRY, ModelIndex
 from hrlcore._learning.level import Level, growth
 from hrlcore._learning.rewards import RewardCounts, known_rewards
 from hrlcore._learning.task import Episodes, Task
-from hrlcore._support.checks import Array, indices, require_memory
+from hrlcore._support.checks import Array, indices, require_memory, signature_of
 from hrlcore._support.rows import row_of_entry
 from hrlcore.aggregation import Maps
 
@@ -265,4 +265,4 @@ class Planner(Agent):
 
 
 def _parameters(function: Callable[..., Any]) -> list[str]:
-    return list(inspect.signature(function, annotation_format=Format.STRING).parameters)
+    return list(signature_of(function).parameters)

@@ -1,8 +1,6 @@
 """Your own agent: three methods for a single run, and no base class."""
 
 import copy
-import inspect
-from annotationlib import Format
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -10,7 +8,7 @@ import numpy as np
 
 from hrlcore._learning.agent import Agent, Rngs
 from hrlcore._learning.task import Episodes, Task
-from hrlcore._support.checks import Array
+from hrlcore._support.checks import Array, signature_of
 from hrlcore.mdp.policies import read_policy
 
 # The forms that each method may take.
@@ -103,9 +101,8 @@ class OneByOne(Agent):
         self._episode += 1
 
     def _takes(self, method: str, arguments: tuple[str, ...]) -> bool:
-        function = getattr(self.agent, method)
         try:
-            inspect.signature(function, annotation_format=Format.STRING).bind(*arguments)
+            signature_of(getattr(self.agent, method)).bind(*arguments)
         except TypeError, ValueError:
             return False
         return True

@@ -1,9 +1,11 @@
 """Checks on what a caller passes in. Each failure is a ValueError that names the cause."""
 
 import hashlib
+import inspect
 import math
 import os
 import sys
+from annotationlib import Format
 from fractions import Fraction
 from numbers import Real
 from typing import Any
@@ -112,3 +114,8 @@ def digest(*arrays: Array) -> str:
         hashed.update(f"{array.shape}{array.dtype}".encode())
         hashed.update(np.ascontiguousarray(array).ravel().data)
     return hashed.hexdigest()
+
+
+def signature_of(function: Any) -> inspect.Signature:
+    """Leaves annotations unevaluated: a caller's may name what only a type checker imports."""
+    return inspect.signature(function, annotation_format=Format.STRING)

@@ -1,9 +1,7 @@
 """Loading the reader's problem from a Gymnasium id, an .npz file or a function."""
 
-import inspect
 import re
 import runpy
-from annotationlib import Format
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import hrlcore as hrl
-from hrlcore._support.checks import Array, numbers
+from hrlcore._support.checks import Array, numbers, signature_of
 
 
 class Problem(NamedTuple):
@@ -49,7 +47,7 @@ def _call(path: Path, name: str | None, keywords: dict[str, Any]) -> Any:
         raise ValueError(f'name the function that returns the MDP, as in "{path}:make"')
     function = defined_in(path, "function", name)
     try:
-        inspect.signature(function, annotation_format=Format.STRING).bind(**keywords)
+        signature_of(function).bind(**keywords)
     except TypeError as error:
         raise ValueError(
             f"{name} is called with the horizon and options that you set, here {keywords}: {error}"

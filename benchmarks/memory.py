@@ -95,7 +95,9 @@ def peak_of(work):
     done, children = threading.Event(), [0]
 
     def sample():
-        while multiprocessing.active_children() and not done.wait(0.05):
+        while not done.wait(0.05):
+            if not multiprocessing.active_children():
+                continue
             held = 0
             for child in psutil.Process().children(recursive=True):
                 held += child.memory_full_info().pss if child.is_running() else 0
